@@ -149,16 +149,23 @@ class ClusterIT extends EngineSuite {
     DistributedScanTest.assertTotalsAreConsistent(result.rows(), ROWS);
   }
 
-  /** The source is larger than the first piece size, so it is cut from a preview. */
+  /**
+   * The source is larger than the first piece size, so it is cut from a preview. A maximum makes it
+   * summarise.
+   */
   @ParameterizedTest
-  @CsvSource({"40k, 0", "100k, " + ROWS})
-  void anInputThatChangesUndeclaredIsAnErrorAndNeverAWrongTotal(String piece, long repacked) {
+  @CsvSource({"40k, 0, 1", "100k, " + ROWS + ", 1", "40k, 0, gpu_cummax(x) OVER w"})
+  void anInputThatChangesUndeclaredIsAnErrorAndNeverAWrongTotal(
+      String piece, long repacked, String other) {
     set(Setting.PIECE_BYTES, piece);
     set(Setting.TASK_BYTES, "1m");
     set("spark.sql.shuffle.partitions", 32);
     view("d", "SELECT id, coin('', id) x FROM range(0, " + ROWS + ", 1, 4)");
     Dataset<Row> totals =
-        session.sql("SELECT x, gpu_cumsum(x) OVER (ORDER BY hash(id), id) FROM d");
+        session.sql(
+            "SELECT x, gpu_cumsum(x) OVER w, "
+                + other
+                + " FROM d WINDOW w AS (ORDER BY hash(id), id)");
     DistributedScanTest.assertTotalsAreConsistent(totals.collectAsList(), ROWS);
     assertThat(Plans.metrics(totals.queryExecution().executedPlan()))
         .containsEntry(Metric.REPACKED_ROWS, repacked);

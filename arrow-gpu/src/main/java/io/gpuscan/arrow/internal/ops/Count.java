@@ -13,8 +13,13 @@ final class Count extends Monoid {
 
   @Override
   public void lift(long position, long unused, long[] state) {
+    liftSum(0, 1, state);
+  }
+
+  @Override
+  public void liftSum(long sum, long rows, long[] state) {
     state[0] = PRESENT;
-    state[ROWS] = 1;
+    state[ROWS] = rows;
   }
 
   @Override

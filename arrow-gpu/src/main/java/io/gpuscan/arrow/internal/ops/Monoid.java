@@ -51,6 +51,14 @@ public abstract class Monoid {
   /** The state of one row, from the two words that {@link Operator#input} describes. */
   public abstract void lift(long first, long second, long[] state);
 
+  /**
+   * For a sum or a count, the state of some rows from their sum and their number. It forgets the
+   * running totals between them, so none of those may be near a limit.
+   */
+  public void liftSum(long sum, long rows, long[] state) {
+    lift(sum, sum >> 63, state);
+  }
+
   /** The state of the left rows and then the right rows. The output may be either operand. */
   public final void combine(long[] left, long[] right, long[] out) {
     if (isIdentity(left)) {

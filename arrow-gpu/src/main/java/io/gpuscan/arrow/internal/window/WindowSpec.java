@@ -34,6 +34,11 @@ public record WindowSpec(
     return Stream.of(partitionKeys, orderKeys, tieBreakers).flatMap(List::stream).toList();
   }
 
+  /** Whether some function gives all the rows that tie on the keys one result. */
+  public boolean tiesShareResults() {
+    return functions.stream().anyMatch(function -> function.frame().tiesShareResult());
+  }
+
   /** The columns that the results depend on. */
   public BitSet inputColumns() {
     BitSet used = new BitSet();

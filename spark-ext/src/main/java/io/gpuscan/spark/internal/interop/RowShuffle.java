@@ -60,6 +60,10 @@ public final class RowShuffle {
     return new PartialReducerPartitionSpec(bucket, fromMap, toMap, 0);
   }
 
+  public SparkContext context() {
+    return context;
+  }
+
   /** Runs the map stage, and waits for it. */
   public void write() {
     if (dependency.rdd().getNumPartitions() == 0) {

@@ -32,7 +32,7 @@ sealed interface Bucketing extends Serializable {
   }
 
   /** The buckets, in order, make up one window partition. */
-  record ByRange(Cuts cuts) implements Bucketing {
+  record ByRange(Cuts cuts, Tallies tallies) implements Bucketing {
     @Override
     public int buckets() {
       return cuts.pieces();

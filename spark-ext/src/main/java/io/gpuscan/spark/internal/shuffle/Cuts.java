@@ -7,6 +7,7 @@ import io.gpuscan.arrow.internal.window.Column;
 import io.gpuscan.arrow.internal.window.SortKey;
 import io.gpuscan.arrow.internal.window.Table;
 import io.gpuscan.arrow.internal.window.TableBuilder;
+import io.gpuscan.arrow.internal.window.Total;
 import io.gpuscan.arrow.internal.window.WindowSpec;
 import io.gpuscan.spark.internal.pack.CpuSort;
 import io.gpuscan.spark.internal.pack.KeyRows;
@@ -29,8 +30,14 @@ import org.apache.spark.sql.util.ArrowUtils;
  *
  * @param bounds a payload of {@link KeySample} rows, each the least key of a piece
  * @param ranges for each bucket that is cut, in order, its bounds and its pieces
+ * @param tallied whether the tasks that pack the pieces keep a {@link Tally} of them. If so, ties
+ *     that share a result stay in one piece.
  */
-record Cuts(byte[] bounds, SortedMap<Integer, Range> ranges) implements Serializable {
+record Cuts(byte[] bounds, SortedMap<Integer, Range> ranges, boolean tallied)
+    implements Serializable {
+  /** The driver receives a total for each input partition, piece and function. */
+  private static final long MAX_TOTALS = 1 << 18;
+
   /** A bucket has one more piece than it has bounds. */
   record Range(int fromBound, int toBound, int firstPiece) implements Serializable {
     int endPiece() {
@@ -40,7 +47,10 @@ record Cuts(byte[] bounds, SortedMap<Integer, Range> ranges) implements Serializ
 
   /** Empty if no bucket can be cut. */
   static Optional<Cuts> choose(
-      WindowSpec spec, List<byte[]> keySamples, SortedMap<Integer, Integer> piecesByBucket) {
+      WindowSpec spec,
+      int origins,
+      List<byte[]> keySamples,
+      SortedMap<Integer, Integer> piecesByBucket) {
     List<Payload> samples =
         keySamples.stream().filter(bytes -> bytes.length > 0).map(Payload::of).toList();
     if (piecesByBucket.isEmpty() || samples.isEmpty()) {
@@ -57,12 +67,18 @@ record Cuts(byte[] bounds, SortedMap<Integer, Range> ranges) implements Serializ
       keys.add(0, SortKey.ascending(spec.columns().size() + KeySample.BUCKET));
       keys.add(SortKey.ascending(spec.columns().size() + KeySample.ORIGIN));
       return choose(
-          spec, CpuSort.sort(all.table(), keys, memory).table(), keys, piecesByBucket, memory);
+          spec,
+          origins,
+          CpuSort.sort(all.table(), keys, memory).table(),
+          keys,
+          piecesByBucket,
+          memory);
     }
   }
 
   private static Optional<Cuts> choose(
       WindowSpec spec,
+      int originCount,
       Table sorted,
       List<SortKey> keys,
       SortedMap<Integer, Integer> piecesByBucket,
@@ -92,9 +108,32 @@ record Cuts(byte[] bounds, SortedMap<Integer, Range> ranges) implements Serializ
           }
         });
     Table table = bounds.builder().table();
-    return ranges.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Cuts(new Packer(1).pack(table, 0, table.rows(), 0).toBytes(), ranges));
+    if (ranges.isEmpty()) {
+      return Optional.empty();
+    }
+    long totals = (long) originCount * (table.rows() + ranges.size()) * spec.functions().size();
+    boolean tallied =
+        Total.suits(spec)
+            && totals <= MAX_TOTALS
+            && !(spec.tiesShareResults() && hasHeavyTies(spec, table));
+    return Optional.of(
+        new Cuts(new Packer(1).pack(table, 0, table.rows(), 0).toBytes(), ranges, tallied));
+  }
+
+  /** Whether some rows that tie would fill more than a piece. */
+  private static boolean hasHeavyTies(WindowSpec spec, Table bounds) {
+    List<SortKey> keys = spec.sortKeys();
+    return IntStream.range(1, bounds.rows())
+        .anyMatch(row -> SortKey.compare(keys, bounds, row - 1, bounds, row) == 0);
+  }
+
+  /** The table lives as long as the memory. */
+  Table unpackBounds(WindowSpec spec, Memory memory) {
+    Payload payload = Payload.of(bounds);
+    TableBuilder builder =
+        new TableBuilder(memory, KeyRows.types(spec, KeySample.EXTRA_COLUMNS), payload.rows());
+    payload.appendTo(builder);
+    return builder.table();
   }
 
   int pieces() {

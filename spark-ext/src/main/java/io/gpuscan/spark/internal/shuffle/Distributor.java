@@ -86,14 +86,13 @@ public final class Distributor {
         maySplit
             && job.spec().partitionKeys().isEmpty()
             && previewableBytes.stream().anyMatch(targets::isWorthPreview);
-    Optional<Cuts> ranges =
+    Optional<Bucketing.ByRange> ranges =
         previews
             ? Preview.cuts(job, input, targets.buckets(conf.numShufflePartitions()))
+                .map(cuts -> new Bucketing.ByRange(cuts, new Tallies(input.sparkContext())))
             : Optional.empty();
     Bucketing bucketing =
-        ranges
-            .<Bucketing>map(Bucketing.ByRange::new)
-            .orElse(new Bucketing.ByKey(targets.buckets(maxBuckets)));
+        ranges.isPresent() ? ranges.get() : new Bucketing.ByKey(targets.buckets(maxBuckets));
 
     CollectionAccumulator<MapReport> accumulator = input.sparkContext().collectionAccumulator();
     KeySample.Rate rate = targets.sampleRate(job.spec().workingBytes(1, 0));
@@ -104,10 +103,13 @@ public final class Distributor {
     Optional<Cuts> cuts =
         maySplit
             ? Cuts.choose(
-                job.spec(), reports.stream().map(MapReport::samples).toList(), sizes.hotBuckets())
+                job.spec(),
+                reports.size(),
+                reports.stream().map(MapReport::samples).toList(),
+                sizes.hotBuckets())
             : Optional.empty();
     Reducers reducers = new Reducers(job, shuffle, sizes, cuts, keepsOrder);
-    return ranges.isPresent() ? reducers.ofRanges() : reducers.ofKeys();
+    return ranges.map(reducers::ofRanges).orElseGet(reducers::ofKeys);
   }
 
   /** A retried or speculated task reports twice. */

@@ -21,7 +21,6 @@ final class MapTask implements Supplier<List<Packer.Packed>> {
       implements Serializable {}
 
   private final int origin;
-  private final TaskScope scope;
   private final Stage stage;
   private final TableReader reader;
   private final BiConsumer<Table, int[]> assigner;
@@ -41,8 +40,11 @@ final class MapTask implements Supplier<List<Packer.Packed>> {
     WindowSpec spec = job.spec();
     this.origin = origin;
     this.reporting = reporting;
-    scope = job.open(context);
-    stage = new Stage(spec, bucketing.buckets(), bucketing instanceof Bucketing.ByRange, scope);
+    TaskScope scope = job.open(context);
+    stage = new Stage(spec, bucketing.buckets(), scope);
+    if (bucketing instanceof Bucketing.ByRange ranges) {
+      stage.packsPieces(spec, ranges.cuts(), 0, ranges.tallies());
+    }
     reader = new TableReader(job.columns(), input, origin, stage.table(), stage.maxStringBytes());
     assigner = bucketing.assigner(spec, origin, scope.memory());
     rowBytes = spec.workingBytes(1, 0);
@@ -59,7 +61,7 @@ final class MapTask implements Supplier<List<Packer.Packed>> {
           to ->
               to.reports.add(
                   new MapReport(origin, bytesByBucket, sample.orElseThrow().toPayload())));
-      scope.close();
+      stage.finish();
       return null;
     }
     List<Packer.Packed> payloads = stage.pack(origin, this::assign);

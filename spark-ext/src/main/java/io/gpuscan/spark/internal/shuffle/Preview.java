@@ -36,13 +36,13 @@ final class Preview {
                 (origin, rows, context) ->
                     List.of(sample(job, samples, origin, rows, context)).iterator())
             .collect(IntStream.range(0, tasks).map(task -> (int) ((long) task * maps / tasks)));
-    return Cuts.choose(job.spec(), found, new TreeMap<>(Map.of(0, ranges)));
+    return Cuts.choose(job.spec(), maps, found, new TreeMap<>(Map.of(0, ranges)));
   }
 
   private static byte[] sample(
       WindowJob job, int samples, int origin, Iterator<Object> input, TaskContext context) {
     try (TaskScope scope = job.open(context)) {
-      Stage stage = new Stage(job.spec(), 1, false, scope);
+      Stage stage = new Stage(job.spec(), 1, scope);
       new TableReader(job.columns(), input, origin, stage.table(), stage.maxStringBytes()).refill();
       Table rows = stage.table().table();
       KeySample.Rate rate = new KeySample.Rate(samples + 1, rows.rows() / samples + 1);

@@ -5,13 +5,11 @@ import io.gpuscan.arrow.internal.window.Column;
 import io.gpuscan.arrow.internal.window.ColumnType;
 import io.gpuscan.arrow.internal.window.SortKey;
 import io.gpuscan.arrow.internal.window.Table;
-import io.gpuscan.arrow.internal.window.TableBuilder;
 import io.gpuscan.arrow.internal.window.WindowSpec;
-import io.gpuscan.spark.internal.pack.KeyRows;
-import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.pack.Search;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.apache.spark.unsafe.Platform;
 
 /** Assigns the rows of one hot bucket to its pieces, narrowing the bounds key by key. */
 final class RangeBuckets {
@@ -19,6 +17,7 @@ final class RangeBuckets {
   private final Column[] bounds;
   private final Column origins;
   private final Cuts.Range range;
+  private final boolean keepsTies;
 
   /** For a key of up to 64 bits with no NULL bound, its bounds as signed words. Otherwise null. */
   private final long[][] words;
@@ -33,11 +32,8 @@ final class RangeBuckets {
   private int high;
 
   RangeBuckets(WindowSpec spec, Cuts cuts, int bucket, Memory memory) {
-    Payload payload = Payload.of(cuts.bounds());
-    TableBuilder builder =
-        new TableBuilder(memory, KeyRows.types(spec, KeySample.EXTRA_COLUMNS), payload.rows());
-    payload.appendTo(builder);
-    Table table = builder.table();
+    Table table = cuts.unpackBounds(spec, memory);
+    keepsTies = cuts.tallied() && spec.tiesShareResults();
     range = cuts.ranges().get(bucket);
     origins = table.column(spec.columns().size() + KeySample.ORIGIN);
     keys = spec.sortKeys().toArray(SortKey[]::new);
@@ -68,11 +64,25 @@ final class RangeBuckets {
     Column[] columns =
         Arrays.stream(keys).map(key -> table.column(key.column())).toArray(Column[]::new);
     int offset = range.firstPiece() - range.fromBound();
-    lookUp(columns, table.rows(), pieceOf);
-    for (int row = 0; row < table.rows(); row++) {
-      int bound = pieceOf[row];
-      pieceOf[row] = offset + (bound == BoundGrid.UNDECIDED ? search(columns, row, origin) : bound);
+    int rows = table.rows();
+    lookUp(columns, rows, pieceOf);
+    for (int row = nextUndecided(pieceOf, 0, rows);
+        row < rows;
+        row = nextUndecided(pieceOf, row + 1, rows)) {
+      pieceOf[row] = search(columns, row, origin);
     }
+    for (int row = 0; row < rows; row++) {
+      pieceOf[row] += offset;
+    }
+  }
+
+  /** A loop of its own stays tight, where one with the search in it does not. */
+  private static int nextUndecided(int[] boundOf, int from, int rows) {
+    int row = from;
+    while (row < rows && boundOf[row] != BoundGrid.UNDECIDED) {
+      row++;
+    }
+    return row;
   }
 
   /** Settles the rows that have the keys which all bounds share, and are near none on the next. */
@@ -81,25 +91,48 @@ final class RangeBuckets {
       Arrays.fill(boundOf, 0, rows, BoundGrid.UNDECIDED);
       return;
     }
-    SortKey key = keys[sharedKeys];
-    Column column = columns[sharedKeys];
-    for (int row = 0; row < rows; row++) {
-      boundOf[row] =
-          column.isValid(row) ? grid.firstAbove(word(key, column, row)) : BoundGrid.UNDECIDED;
-    }
+    place(keys[sharedKeys], columns[sharedKeys], rows, boundOf);
     for (int k = 0; k < sharedKeys; k++) {
+      unsettleOthers(k, columns[k], rows, boundOf);
+    }
+  }
+
+  private void place(SortKey key, Column column, int rows, int[] boundOf) {
+    if (isPlainLongs(column)) {
+      long data = column.data();
+      long flip = key.descending() ? -1 : 0;
       for (int row = 0; row < rows; row++) {
-        if (!ties(k, columns[k], row)) {
+        boundOf[row] = grid.firstAbove(Platform.getLong(null, data + 8L * row) ^ flip);
+      }
+    } else {
+      for (int row = 0; row < rows; row++) {
+        boundOf[row] =
+            column.isValid(row) ? grid.firstAbove(word(key, column, row)) : BoundGrid.UNDECIDED;
+      }
+    }
+  }
+
+  /** Marks the rows that differ from the bounds in a key which those share. */
+  private void unsettleOthers(int k, Column column, int rows, int[] boundOf) {
+    if (words[k] != null && isPlainLongs(column)) {
+      long data = column.data();
+      long shared = bounds[k].bits(range.fromBound());
+      for (int row = 0; row < rows; row++) {
+        if (Platform.getLong(null, data + 8L * row) != shared) {
+          boundOf[row] = BoundGrid.UNDECIDED;
+        }
+      }
+    } else {
+      for (int row = 0; row < rows; row++) {
+        if (keys[k].compare(bounds[k], range.fromBound(), column, row) != 0) {
           boundOf[row] = BoundGrid.UNDECIDED;
         }
       }
     }
   }
 
-  private boolean ties(int k, Column column, int row) {
-    return words[k] != null && column.isValid(row)
-        ? words[k][range.fromBound()] == word(keys[k], column, row)
-        : keys[k].compare(bounds[k], range.fromBound(), column, row) == 0;
+  private static boolean isPlainLongs(Column column) {
+    return column.type() == ColumnType.INT64 && !column.isNullable();
   }
 
   /** The first bound that sorts after a row. */
@@ -114,7 +147,7 @@ final class RangeBuckets {
         narrow(keys[k], bounds[k], columns[k], row);
       }
     }
-    return low == high ? low : Search.first(low, high, b -> origins.bits(b) > origin);
+    return low == high || keepsTies ? high : Search.first(low, high, b -> origins.bits(b) > origin);
   }
 
   private static long word(SortKey key, Column column, int row) {

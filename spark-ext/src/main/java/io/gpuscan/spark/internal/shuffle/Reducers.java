@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
@@ -25,8 +26,11 @@ final class Reducers {
   private final Optional<RowShuffle> second;
   private final boolean keepsOrder;
 
+  /** Of the pieces of the second shuffle. Empty if they were not tallied. */
+  private final Optional<List<PieceTotal>> secondTotals;
+
   /**
-   * Plans the second shuffle, if there are cuts.
+   * Writes the second shuffle, if there are cuts.
    *
    * @param keepsOrder whether a recomputed input partition has its rows in the same order
    */
@@ -37,7 +41,10 @@ final class Reducers {
     this.sizes = sizes;
     this.keepsOrder = keepsOrder;
     hot = cuts.map(Cuts::ranges).orElse(new TreeMap<>());
-    second = cuts.map(c -> repack(job, c, first, sizes));
+    Tallies tallies = new Tallies(first.context());
+    second = cuts.map(c -> repack(job, c, tallies, first, sizes));
+    second.ifPresent(RowShuffle::write);
+    secondTotals = cuts.filter(Cuts::tallied).map(unused -> tallies.take());
   }
 
   /** For buckets that hold whole keys: only the pieces of a hot one need carries. */
@@ -52,13 +59,15 @@ final class Reducers {
     RDD<ColumnarBatch> whole = job.scanEach(first.read(tasks));
     List<Integer> chainEnds = hot.values().stream().map(Cuts.Range::endPiece).toList();
     return second
-        .map(pieces -> new SplitScan(job, pieces.readEach(), keepsOrder).plan(chainEnds))
+        .map(
+            pieces ->
+                new SplitScan(job, pieces.readEach(), keepsOrder).plan(secondTotals, chainEnds))
         .map(split -> TaskRdd.concat(List.of(split, whole)))
         .orElse(whole);
   }
 
   /** For buckets that are the ranges of one window partition: every task needs a carry. */
-  RDD<ColumnarBatch> ofRanges() {
+  RDD<ColumnarBatch> ofRanges(Bucketing.ByRange ranges) {
     List<RDD<InternalRow>> inOrder = new ArrayList<>();
     int from = 0;
     for (Map.Entry<Integer, Cuts.Range> bucket : hot.entrySet()) {
@@ -69,10 +78,31 @@ final class Reducers {
     }
     inOrder.add(first.read(sizes.tasks(from, sizes.buckets())));
     RDD<InternalRow> pieces = TaskRdd.concat(inOrder);
-    return new SplitScan(job, pieces, keepsOrder).plan(List.of(pieces.getNumPartitions()));
+    boolean tallied = ranges.cuts().tallied() && (hot.isEmpty() || secondTotals.isPresent());
+    return new SplitScan(job, pieces, keepsOrder)
+        .plan(
+            tallied ? Optional.of(totalsOfTasks(ranges.tallies().take())) : Optional.empty(),
+            List.of(pieces.getNumPartitions()));
   }
 
-  private static RowShuffle repack(WindowJob job, Cuts cuts, RowShuffle first, TaskSizes sizes) {
+  /** In the order of the tasks of {@link #ofRanges}. */
+  private List<PieceTotal> totalsOfTasks(List<PieceTotal> byBucket) {
+    BiFunction<Integer, Integer, PieceTotal> joined =
+        (from, to) -> byBucket.subList(from, to).stream().reduce(PieceTotal::add).orElseThrow();
+    List<PieceTotal> totals = new ArrayList<>();
+    int from = 0;
+    for (Map.Entry<Integer, Cuts.Range> bucket : hot.entrySet()) {
+      Cuts.Range range = bucket.getValue();
+      totals.addAll(sizes.tasks(from, bucket.getKey(), joined));
+      totals.addAll(secondTotals.orElseThrow().subList(range.firstPiece(), range.endPiece()));
+      from = bucket.getKey() + 1;
+    }
+    totals.addAll(sizes.tasks(from, sizes.buckets(), joined));
+    return totals;
+  }
+
+  private static RowShuffle repack(
+      WindowJob job, Cuts cuts, Tallies tallies, RowShuffle first, TaskSizes sizes) {
     List<ShufflePartitionSpec> readers = new ArrayList<>();
     List<Integer> bucketOfReader = new ArrayList<>();
     for (int bucket : cuts.ranges().keySet()) {
@@ -89,7 +119,13 @@ final class Reducers {
                 Stage.records(
                     new Pull<>(
                         new RepackTask(
-                            job, cuts, bucketOfReader.get(reader), buckets, rows, context)),
+                            job,
+                            cuts,
+                            tallies,
+                            bucketOfReader.get(reader),
+                            buckets,
+                            rows,
+                            context)),
                     job.metrics())),
         cuts.pieces());
   }

@@ -23,13 +23,15 @@ final class RepackTask implements Supplier<List<Packer.Packed>> {
   RepackTask(
       WindowJob job,
       Cuts cuts,
+      Tallies tallies,
       int bucket,
       int firstBuckets,
       Iterator<InternalRow> input,
       TaskContext context) {
     this.input = input;
     scope = job.open(context);
-    stage = new Stage(job.spec(), Math.max(firstBuckets, cuts.pieces()), true, scope);
+    stage = new Stage(job.spec(), Math.max(firstBuckets, cuts.pieces()), scope);
+    stage.packsPieces(job.spec(), cuts, bucket, tallies);
     ranges = new RangeBuckets(job.spec(), cuts, bucket, scope.memory());
   }
 
@@ -38,7 +40,7 @@ final class RepackTask implements Supplier<List<Packer.Packed>> {
     TableBuilder table = stage.table();
     table.clear();
     if (!peek()) {
-      scope.close();
+      stage.finish();
       return null;
     }
     int origin = waiting.origin();

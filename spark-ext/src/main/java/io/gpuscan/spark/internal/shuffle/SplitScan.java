@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
@@ -19,8 +20,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Scans sorted ranges in many tasks: summarises each piece, folds the summaries on the driver, and
- * scans each piece from its carry.
+ * Scans sorted ranges in many tasks, each from a carry that the driver folds. Sums and counts have
+ * their totals from the tasks that packed the pieces. Otherwise a job sorts and summarises them.
  */
 final class SplitScan {
   /** A piece with no rows has no summary. */
@@ -41,12 +42,21 @@ final class SplitScan {
   }
 
   /**
-   * Runs the summaries, and returns the scan.
+   * Finds the carries, and returns the scan.
    *
+   * @param totals one for each piece, if they were tallied
    * @param chainEnds where each run of pieces that continue one another ends
    */
-  RDD<ColumnarBatch> plan(List<Integer> chainEnds) {
-    WindowJob shipped = job;
+  RDD<ColumnarBatch> plan(Optional<List<PieceTotal>> totals, List<Integer> chainEnds) {
+    return totals.flatMap(this::fromTotals).orElseGet(() -> fromSummaries(chainEnds));
+  }
+
+  private Optional<RDD<ColumnarBatch>> fromTotals(List<PieceTotal> totals) {
+    long[] fingerprints = totals.stream().mapToLong(PieceTotal::fingerprint).toArray();
+    return TotalFold.carries(job.spec(), totals).map(carries -> scan(carries, fingerprints));
+  }
+
+  private RDD<ColumnarBatch> fromSummaries(List<Integer> chainEnds) {
     Carry none = Carry.none(job.spec());
     List<Piece> found = summarise(IntStream.range(0, pieces.getNumPartitions()), none);
     List<Carry> carries = new ArrayList<>(Collections.nCopies(found.size(), none));
@@ -63,7 +73,11 @@ final class SplitScan {
       IntStream.range(0, filled.size()).forEach(i -> carries.set(filled.get(i), fold.carry(i)));
       start = end;
     }
-    long[] fingerprints = found.stream().mapToLong(Piece::fingerprint).toArray();
+    return scan(carries, found.stream().mapToLong(Piece::fingerprint).toArray());
+  }
+
+  private RDD<ColumnarBatch> scan(List<Carry> carries, long[] fingerprints) {
+    WindowJob shipped = job;
     return new TaskRdd<InternalRow, ColumnarBatch>(
         pieces,
         ColumnarBatch.class,
@@ -83,6 +97,7 @@ final class SplitScan {
             pieces,
             Piece.class,
             (piece, rows, context) -> {
+              shipped.metrics().add(Metric.SUMMARIES, 1);
               WindowTask task =
                   new WindowTask(
                       shipped.spec(), Pull.map(rows, Payload::of), shipped.open(context));

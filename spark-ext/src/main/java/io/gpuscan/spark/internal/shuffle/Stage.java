@@ -31,14 +31,11 @@ final class Stage {
   private final TableBuilder table;
   private final int[] bucketOf;
   private final Packer packer;
-  private final Optional<Fingerprints> fingerprints;
+  private Optional<Fingerprints> fingerprints = Optional.empty();
+  private Optional<Tally> tally = Optional.empty();
 
-  /**
-   * More buckets make it larger, so that their payloads stay worth a record each.
-   *
-   * @param ranges whether the buckets are pieces of a {@link SplitScan}, which reads them twice
-   */
-  Stage(WindowSpec spec, int buckets, boolean ranges, TaskScope scope) {
+  /** More buckets make it larger, so that their payloads stay worth a record each. */
+  Stage(WindowSpec spec, int buckets, TaskScope scope) {
     this.scope = scope;
     long wanted = Math.max(MIN_BYTES, Math.min(MAX_BYTES, buckets * BYTES_PER_BUCKET));
     bytes = Math.min(wanted, scope.conf().taskBytes() / 16);
@@ -49,7 +46,21 @@ final class Stage {
     table = new TableBuilder(scope.memory(), spec.columns(), rows);
     bucketOf = new int[rows];
     packer = new Packer(buckets);
-    fingerprints = ranges ? Optional.of(new Fingerprints(spec, buckets)) : Optional.empty();
+  }
+
+  /** Says that the rows go to the pieces of one cut bucket, for a {@link SplitScan}. */
+  void packsPieces(WindowSpec spec, Cuts cuts, int bucket, Tallies tallies) {
+    fingerprints = Optional.of(new Fingerprints(spec, cuts.pieces()));
+    if (cuts.tallied()) {
+      Table bounds = cuts.unpackBounds(spec, scope.memory());
+      tally = Optional.of(new Tally(spec, bounds, cuts.ranges().get(bucket), tallies));
+    }
+  }
+
+  /** Ends the task, after its last rows are packed. */
+  void finish() {
+    tally.ifPresent(Tally::report);
+    scope.close();
   }
 
   TableBuilder table() {
@@ -72,6 +83,7 @@ final class Stage {
               assign.accept(rows, bucketOf);
               List<Packer.Packed> payloads = packer.pack(rows, bucketOf, origin);
               fingerprints.ifPresent(prints -> prints.stamp(rows, bucketOf, payloads));
+              tally.ifPresent(sums -> sums.add(origin, rows, bucketOf, payloads));
               return payloads;
             });
   }

@@ -100,7 +100,12 @@ final class TaskSizes {
 
   /** Tasks that read a range of buckets, neighbours together. */
   List<ShufflePartitionSpec> tasks(int from, int to) {
-    return group(from, to, bucket -> bytes[bucket], targetBytes, RowShuffle::buckets);
+    return tasks(from, to, RowShuffle::buckets);
+  }
+
+  /** Something for each of those tasks, from the start and the end of its buckets. */
+  <T> List<T> tasks(int from, int to, BiFunction<Integer, Integer, T> task) {
+    return group(from, to, bucket -> bytes[bucket], targetBytes, task);
   }
 
   /** Tasks that read one bucket between them. */

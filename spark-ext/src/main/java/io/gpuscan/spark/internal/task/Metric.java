@@ -10,6 +10,7 @@ public enum Metric {
   GPU_ROWS("gpuRows", "rows on the GPU engine", Unit.COUNT),
   CPU_ROWS("cpuRows", "rows on the CPU engine", Unit.COUNT),
   PIECES("pieces", "tasks that share a split key", Unit.COUNT),
+  SUMMARIES("summaries", "tasks that read a split key for its carries", Unit.COUNT),
   REPACKED_ROWS("repackedRows", "rows shuffled again to split a key", Unit.COUNT),
   RETRIES("retries", "retries after out-of-memory", Unit.COUNT),
   SHUFFLE_BYTES("shuffleBytes", "packed bytes shuffled", Unit.BYTES),
