@@ -11,8 +11,7 @@ import org.apache.spark.unsafe.Platform;
 
 /**
  * Writes a table as one {@link Payload} for each bucket, in one pass over each column. Payloads
- * share a buffer that the next call reuses. Columns are read in order and scattered: gathering them
- * bucket by bucket takes twice as long once the table outgrows a core's cache.
+ * share a buffer that the next call reuses.
  *
  * <p>Values are written as whole words. The excess lands on bytes that are written later, or on the
  * spare bytes that end a payload.
@@ -24,9 +23,14 @@ public final class Packer {
   public record Packed(int bucket, Payload payload, long stringBytes) {}
 
   /** Where a run of numbers comes from, and how it is narrowed. */
-  private record Numbers(long address, int stride, boolean lengths, long minimum, int width) {}
+  private record Numbers(long address, int stride, boolean lengths, long minimum, int width) {
+    static Numbers between(long address, int stride, boolean lengths, long minimum, long maximum) {
+      int width = minimum >= maximum ? 0 : (71 - Long.numberOfLeadingZeros(maximum - minimum)) / 8;
+      return new Numbers(address, stride, lengths, width == 8 ? 0 : minimum, width);
+    }
+  }
 
-  private final int[] counts;
+  private final BucketRuns runs;
   private final long[] cursors;
   private byte[] buffer = new byte[0];
   private int[] zeros = new int[0];
@@ -36,7 +40,7 @@ public final class Packer {
   private int[] used;
 
   public Packer(int buckets) {
-    counts = new int[buckets];
+    runs = new BucketRuns(buckets);
     cursors = new long[buckets];
   }
 
@@ -57,7 +61,8 @@ public final class Packer {
     from = fromRow;
     rows = toRow - fromRow;
     bucketOf = buckets;
-    countRows();
+    runs.group(buckets, rows);
+    used = IntStream.range(0, cursors.length).filter(bucket -> runs.rowsOf(bucket) > 0).toArray();
     List<List<Numbers>> numbers = table.columns().stream().map(this::measure).toList();
     List<long[]> strings = table.columns().stream().map(this::stringBytes).toList();
     List<Packed> payloads = layOut(table, numbers, strings, origin);
@@ -69,18 +74,6 @@ public final class Packer {
       }
     }
     return payloads;
-  }
-
-  private void countRows() {
-    Arrays.fill(counts, 0);
-    if (counts.length == 1) {
-      counts[0] = rows;
-    } else {
-      for (int i = 0; i < rows; i++) {
-        counts[bucketOf[i]]++;
-      }
-    }
-    used = IntStream.range(0, counts.length).filter(bucket -> counts[bucket] > 0).toArray();
   }
 
   private List<Numbers> measure(Column column) {
@@ -97,18 +90,34 @@ public final class Packer {
 
   /** A NULL's value is ignored, but for a string's length, which the next string depends on. */
   private Numbers narrowed(Column column, long address, int stride, boolean lengths) {
-    boolean all = lengths || !column.isNullable();
+    return lengths || !column.isNullable()
+        ? narrowedAll(address, stride, lengths)
+        : narrowedValid(column, address, stride);
+  }
+
+  private Numbers narrowedAll(long address, int stride, boolean lengths) {
     long minimum = Long.MAX_VALUE;
     long maximum = Long.MIN_VALUE;
-    for (int i = 0; i < rows; i++) {
-      if (all || column.isValid(from + i)) {
-        long value = read(address + (long) stride * i, stride, lengths);
+    for (long at = address, end = address + (long) stride * rows; at < end; at += stride) {
+      long value = read(at, stride, lengths);
+      minimum = value < minimum ? value : minimum;
+      maximum = value > maximum ? value : maximum;
+    }
+    return Numbers.between(address, stride, lengths, minimum, maximum);
+  }
+
+  private Numbers narrowedValid(Column column, long address, int stride) {
+    long minimum = Long.MAX_VALUE;
+    long maximum = Long.MIN_VALUE;
+    for (int first = 0; first < rows; first += 64) {
+      for (long bits = validity(column, first); bits != 0; bits &= bits - 1) {
+        int row = first + Long.numberOfTrailingZeros(bits);
+        long value = read(address + (long) stride * row, stride, false);
         minimum = value < minimum ? value : minimum;
         maximum = value > maximum ? value : maximum;
       }
     }
-    int width = minimum >= maximum ? 0 : (71 - Long.numberOfLeadingZeros(maximum - minimum)) / 8;
-    return new Numbers(address, stride, lengths, width == 8 ? 0 : minimum, width);
+    return Numbers.between(address, stride, false, minimum, maximum);
   }
 
   private static long read(long address, int stride, boolean lengths) {
@@ -123,7 +132,7 @@ public final class Packer {
     if (column.type() != ColumnType.BYTES) {
       return new long[0];
     }
-    long[] totals = new long[counts.length];
+    long[] totals = new long[cursors.length];
     for (int i = 0; i < rows; i++) {
       totals[bucketOf[i]] += column.length(from + i);
     }
@@ -132,14 +141,14 @@ public final class Packer {
 
   private List<Packed> layOut(
       Table table, List<List<Numbers>> numbers, List<long[]> strings, int origin) {
-    List<Numbers> runs = numbers.stream().flatMap(List::stream).toList();
+    List<Numbers> all = numbers.stream().flatMap(List::stream).toList();
     List<long[]> texts = strings.stream().filter(totals -> totals.length > 0).toList();
     long bitmaps = table.columns().stream().filter(Column::isNullable).count();
-    long rowBytes = runs.stream().mapToLong(Numbers::width).sum();
+    long rowBytes = all.stream().mapToLong(Numbers::width).sum();
     long headers =
         Payload.HEADER_BYTES
             + numbers.size()
-            + runs.size() * Payload.NUMBERS_HEADER_BYTES
+            + all.size() * Payload.NUMBERS_HEADER_BYTES
             + 8L * texts.size();
     long[] starts = new long[used.length + 1];
     long[] textBytes = new long[used.length];
@@ -147,7 +156,7 @@ public final class Packer {
       for (long[] totals : texts) {
         textBytes[i] += totals[used[i]];
       }
-      int count = counts[used[i]];
+      int count = runs.rowsOf(used[i]);
       long size = headers + bitmaps * ((count + 7) / 8) + rowBytes * count + textBytes[i] + 8;
       starts[i + 1] = starts[i] + (size + 7 & -8);
     }
@@ -157,7 +166,7 @@ public final class Packer {
     for (int i = 0; i < used.length; i++) {
       long start = Platform.BYTE_ARRAY_OFFSET + starts[i];
       Platform.putInt(buffer, start, origin);
-      Platform.putInt(buffer, start + 4, counts[used[i]]);
+      Platform.putInt(buffer, start + 4, runs.rowsOf(used[i]));
       cursors[used[i]] = start + Payload.HEADER_BYTES;
       Payload payload = new Payload(buffer, start, (int) (starts[i + 1] - starts[i]));
       payload.setFingerprint(0);
@@ -184,20 +193,34 @@ public final class Packer {
     if (!column.isNullable()) {
       return;
     }
-    long[] bits = new long[counts.length];
     for (int bucket : used) {
       int start = (int) (cursors[bucket] - Platform.BYTE_ARRAY_OFFSET);
-      int length = (counts[bucket] + 7) / 8;
-      Arrays.fill(buffer, start, start + length, (byte) 0);
-      bits[bucket] = 8L * start;
-      cursors[bucket] += length;
+      Arrays.fill(buffer, start, start + (runs.rowsOf(bucket) + 7) / 8, (byte) 0);
     }
-    for (int i = 0; i < rows; i++) {
-      long bit = bits[bucketOf[i]]++;
-      if (!column.isValid(from + i)) {
-        buffer[(int) (bit >>> 3)] |= (byte) (1 << (bit & 7));
+    for (int first = 0; first < rows; first += 64) {
+      for (long nulls = ~validity(column, first) & present(first); nulls != 0; nulls &= nulls - 1) {
+        int i = first + Long.numberOfTrailingZeros(nulls);
+        int at = (int) (cursors[bucketOf[i]] - Platform.BYTE_ARRAY_OFFSET) + (runs.rank(i) >>> 3);
+        buffer[at] |= (byte) (1 << (runs.rank(i) & 7));
       }
     }
+    for (int bucket : used) {
+      cursors[bucket] += (runs.rowsOf(bucket) + 7) / 8;
+    }
+  }
+
+  /** A bit for each valid row among the next 64. */
+  private long validity(Column column, int first) {
+    long address = column.validity() + (from + first) / 8;
+    int shift = (from + first) % 8;
+    long low = Platform.getLong(null, address) >>> shift;
+    long high = shift == 0 ? 0 : (long) Platform.getByte(null, address + 8) << (64 - shift);
+    return (low | high) & present(first);
+  }
+
+  /** A bit for each of the next 64 rows that exists. */
+  private long present(int first) {
+    return -1L >>> Math.max(0, 64 - (rows - first));
   }
 
   private void writeNumbers(Numbers numbers) {
@@ -206,42 +229,26 @@ public final class Packer {
       Platform.putLong(buffer, cursors[bucket] + 1, numbers.minimum);
       cursors[bucket] += Payload.NUMBERS_HEADER_BYTES;
     }
-    if (numbers.width > 0 && used.length == 1) {
-      writeInOrder(numbers);
-    } else if (numbers.width > 0) {
-      scatter(numbers);
+    for (int run = 0; numbers.width > 0 && run < runs.runs(); run++) {
+      cursors[runs.bucket(run)] =
+          copyNumbers(numbers, runs.start(run), runs.end(run), cursors[runs.bucket(run)]);
     }
   }
 
-  private void writeInOrder(Numbers numbers) {
+  private long copyNumbers(Numbers numbers, int start, int end, long cursor) {
     byte[] target = buffer;
-    long at = cursors[used[0]];
+    int[] order = runs.order();
     long source = numbers.address;
     int stride = numbers.stride;
     int width = numbers.width;
     long minimum = numbers.minimum;
     boolean lengths = numbers.lengths;
-    for (int i = rows; i > 0; i--, at += width, source += stride) {
-      Platform.putLong(target, at, read(source, stride, lengths) - minimum);
+    long at = cursor;
+    for (int i = start; i < end; i++, at += width) {
+      Platform.putLong(
+          target, at, read(source + (long) stride * order[i], stride, lengths) - minimum);
     }
-    cursors[used[0]] = at;
-  }
-
-  private void scatter(Numbers numbers) {
-    byte[] target = buffer;
-    int[] buckets = bucketOf;
-    long[] at = cursors;
-    long source = numbers.address;
-    int stride = numbers.stride;
-    int width = numbers.width;
-    long minimum = numbers.minimum;
-    boolean lengths = numbers.lengths;
-    for (int i = 0, count = rows; i < count; i++, source += stride) {
-      int bucket = buckets[i];
-      long cursor = at[bucket];
-      at[bucket] = cursor + width;
-      Platform.putLong(target, cursor, read(source, stride, lengths) - minimum);
-    }
+    return at;
   }
 
   private void writeStrings(Column column, long[] totals) {
@@ -249,18 +256,27 @@ public final class Packer {
       Platform.putLong(buffer, cursors[bucket], totals[bucket]);
       cursors[bucket] += 8;
     }
-    for (int i = 0; i < rows; i++) {
-      long source = column.address(from + i);
-      int length = column.length(from + i);
-      long target = cursors[bucketOf[i]];
-      cursors[bucketOf[i]] = target + length;
+    for (int run = 0; run < runs.runs(); run++) {
+      cursors[runs.bucket(run)] =
+          copyStrings(column, runs.start(run), runs.end(run), cursors[runs.bucket(run)]);
+    }
+  }
+
+  private long copyStrings(Column column, int start, int end, long cursor) {
+    int[] order = runs.order();
+    long at = cursor;
+    for (int i = start; i < end; i++) {
+      long source = column.address(from + order[i]);
+      int length = column.length(from + order[i]);
       if (length > 64) {
-        Platform.copyMemory(null, source, buffer, target, length);
+        Platform.copyMemory(null, source, buffer, at, length);
       } else {
         for (int word = 0; word < length; word += 8) {
-          Platform.putLong(buffer, target + word, Platform.getLong(null, source + word));
+          Platform.putLong(buffer, at + word, Platform.getLong(null, source + word));
         }
       }
+      at += length;
     }
+    return at;
   }
 }

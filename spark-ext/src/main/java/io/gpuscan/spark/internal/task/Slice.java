@@ -23,10 +23,17 @@ record Slice(Supplier<Payload> payload, int payloadRows, long[] stringBytes, int
     return new Slice(payload, payloadRows, stringBytes, newFrom, newTo);
   }
 
-  /** Takes the strings to be of even length, so it is exact only for a whole payload. */
   long workingBytes(WindowSpec spec) {
-    long strings = Arrays.stream(stringBytes).sum();
-    return spec.workingBytes(rows(), (long) ((double) strings * rows() / payloadRows));
+    return spec.workingBytes(rows(), ownStringBytes());
+  }
+
+  /** Takes the strings to be of even length, so it is exact only for a whole payload. */
+  private long ownStringBytes() {
+    long strings = 0;
+    for (long bytes : stringBytes) {
+      strings += bytes;
+    }
+    return (long) ((double) strings * rows() / payloadRows);
   }
 
   static long rows(List<Slice> slices) {
@@ -34,7 +41,7 @@ record Slice(Supplier<Payload> payload, int payloadRows, long[] stringBytes, int
   }
 
   static long workingBytes(List<Slice> slices, WindowSpec spec) {
-    return slices.stream().mapToLong(slice -> slice.workingBytes(spec)).sum();
+    return spec.workingBytes(rows(slices), slices.stream().mapToLong(Slice::ownStringBytes).sum());
   }
 
   /** Unpacks slices, in order, into a table that the caller closes. */
