@@ -135,7 +135,7 @@ class BoundedMemoryTest extends EngineSuite {
     return super.conf().set("spark.testing.memory", String.valueOf(64L << 30));
   }
 
-  /** It takes 9 GiB of memory and a minute. */
+  /** It takes 9 GiB of memory and a minute, and on the GPU a card with 24 GiB free. */
   @Test
   @EnabledIfSystemProperty(named = "gpuscan.largeTests", matches = "true")
   void oneBatchMayHoldOverTwoGibibytesOfStrings() {

@@ -32,6 +32,8 @@ public abstract class SparkSuite extends JavaDataFrameSuiteBase {
         .set("spark.unsafe.exceptionOnMemoryLeak", "true")
         .set("spark.sql.warehouse.dir", "target/warehouse")
         .set("spark.sql.shuffle.partitions", "4")
+        // One turn for each task, with device memory enough for the largest test's batch.
+        .set(Setting.GPU_TASKS.key(), "2")
         .set("spark.sql.extensions", GpuScanExtensions.class.getName());
   }
 
