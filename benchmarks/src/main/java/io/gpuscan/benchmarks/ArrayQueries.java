@@ -21,15 +21,6 @@ final class ArrayQueries {
   private static final Query.Source TOKENS =
       source("tokens", 16 * 64, each(16, "i", "pmod(hash(i, id), 10000)") + " ix");
 
-  private static final Query.Source SYSTEMS =
-      source(
-          "systems",
-          2 * 64 * 64,
-          matrix("float(" + UNIT.formatted("id, i, j") + " / 64)")
-              + " l, "
-              + matrix(UNIT.formatted("j, i, id"))
-              + " b");
-
   private static final String EMBEDDINGS =
       "(SELECT transform(sequence(id, 9999), i -> array_repeat(float(i), 64)) FROM range(1))";
 
@@ -45,6 +36,7 @@ final class ArrayQueries {
         indexed("array-scatter", "gpu_scatter(a, ix, a, 'add')", Optional.empty()),
         logSumExp("array-logsumexp", 4096),
         logSumExp("array-logsumexp-256", 256),
+        logSumExp("array-logsumexp-128", 128),
         logSumExp("array-logsumexp-32", 32),
         new Query(
             "array-embedding",
@@ -54,14 +46,23 @@ final class ArrayQueries {
             lookup("gpu_gather(e, ix)"),
             Map.of(),
             false),
-        new Query(
-            "array-solve",
-            SYSTEMS,
-            total("l[0][0] + b[0][0]"),
-            Optional.empty(),
-            total("gpu_tri_solve(l, b)[int(id % 64)][int(id % 61)]"),
-            Map.of(),
-            false));
+        solve("array-solve", 64),
+        solve("array-solve-128", 128),
+        solve("array-solve-256", 256));
+  }
+
+  /** Square systems, with as many right-hand sides as equations. */
+  private static Query solve(String name, int size) {
+    String lower = matrix(size, "float(" + UNIT.formatted("id, i, j") + " / " + size + ")");
+    String columns = lower + " l, " + matrix(size, UNIT.formatted("j, i, id")) + " b";
+    return new Query(
+        name,
+        source("systems-" + size, 2 * size * size, columns),
+        total("l[0][0] + b[0][0]"),
+        Optional.empty(),
+        total("gpu_tri_solve(l, b)[int(id % " + size + ")][int(id % 61)]"),
+        Map.of(),
+        false);
   }
 
   /** The size of the reader's batches shows from where a launch on the GPU pays. */
@@ -119,8 +120,8 @@ final class ArrayQueries {
                 .formatted(columns, Math.max(1, size / elementsPerRow)));
   }
 
-  private static String matrix(String element) {
-    return each(64, "i", each(64, "j", element));
+  private static String matrix(int size, String element) {
+    return each(size, "i", each(size, "j", element));
   }
 
   private static String each(int count, String position, String element) {
