@@ -41,8 +41,9 @@ final class Stage {
     bytes = Math.min(wanted, scope.conf().taskBytes() / 16);
     int rowBytes = Math.max(8, spec.columns().stream().mapToInt(ColumnType::width).sum());
     int rows = (int) Math.max(1, bytes / rowBytes);
-    // The columns, their strings and the packed copy. It cannot be smaller, whatever Spark grants.
-    scope.reserve(3 * bytes);
+    // The columns, their strings, the packed copy, and four indices for each row. It cannot be
+    // smaller, whatever Spark grants.
+    scope.reserve(3 * bytes + 4L * Integer.BYTES * rows);
     table = new TableBuilder(scope.memory(), spec.columns(), rows);
     bucketOf = new int[rows];
     packer = new Packer(buckets);
