@@ -8,8 +8,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Whether a batch is faster on the GPU. The figures are estimates for when every core runs a task,
- * and all share one link to the device. See {@code docs/array-performance.md}.
+ * Whether a batch is clearly faster on the GPU, when every core runs a task and all share one link
+ * to the device. The weights put each threshold between the sizes at which the engines change
+ * places in {@code docs/array-performance.md}.
  */
 final class EngineCosts {
   private static final double BATCH_NANOS = 500_000;
@@ -20,7 +21,7 @@ final class EngineCosts {
 
   private EngineCosts() {}
 
-  /** Only arithmetic counts: the CPU moves or adds an element in less time than its copies take. */
+  /** Only arithmetic counts: the CPU moves or adds an element in about the time of its copies. */
   static boolean favourGpu(Program program, List<RowWork> rows) {
     double saved = -BATCH_NANOS;
     for (int i = 0; i < program.steps().size(); i++) {
