@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/performance.md"
 QUERIES = ["keyed", "skew", "global"]
-SERIES = {"Floor": "0.7", "CPU engine": "C0", "Stock Spark": "C1"}
+SERIES = {"Floor": "0.7", "GPU engine": "C2", "CPU engine": "C0", "Stock Spark": "C1"}
 
 
 def main() -> None:
@@ -20,10 +20,10 @@ def main() -> None:
             seconds = next(row for row in rows if row[1] == query)[header.index(name)]
             if seconds:
                 label = name if place == 0 else None
-                bar = axes.barh(place + offset / 4, float(seconds), 0.24, color=colour, label=label)
+                bar = axes.barh(place + offset / 5, float(seconds), 0.19, color=colour, label=label)
                 axes.bar_label(bar, [seconds], padding=3)
-    axes.set_yticks([place + 0.25 for place in range(len(QUERIES))], QUERIES)
-    axes.set(xlabel="seconds for 10 million rows", xmargin=0.08)
+    axes.set_yticks([place + 0.2 for place in range(len(QUERIES))], QUERIES)
+    axes.set(xlabel="seconds for 100 million rows", xmargin=0.08)
     axes.invert_yaxis()
     axes.legend(loc="lower right")
     figure.savefig(PAGE.with_suffix(".svg"), metadata={"Date": None, "Creator": None})
