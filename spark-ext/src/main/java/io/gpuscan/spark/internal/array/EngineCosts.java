@@ -9,8 +9,8 @@ import java.util.List;
 
 /**
  * Whether a batch is clearly faster on the GPU, when every core runs a task and all share one link
- * to the device. The weights put each threshold between the sizes at which the engines change
- * places in {@code docs/array-performance.md}.
+ * to the device. The weights are estimates, and {@code docs/array-performance.md} has the engines'
+ * times on both sides of each threshold.
  */
 final class EngineCosts {
   private static final double BATCH_NANOS = 500_000;
