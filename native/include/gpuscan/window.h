@@ -36,8 +36,10 @@ typedef struct {
   uint64_t base;
   /* 1 for the high word of a GS_INT128, and otherwise 0. */
   int64_t word;
-  /* In GS_BYTES the values are lengths. The strings lie end to end, and go to `first_byte`. */
+  /* In GS_BYTES the values are lengths, and the strings go to `first_byte`. The text is the prefix
+   * of every string that is not empty, and then their tails, end to end. */
   int64_t text;
+  int64_t prefix_bytes;
   int64_t first_byte;
 } gs_run;
 

@@ -53,20 +53,49 @@ __device__ int64_t running_sum(int64_t value, int64_t& total) {
   return value;
 }
 
+// The first of `count` ascending ends that lies beyond a byte.
+__device__ int holder_of(const int64_t* ends, int count, int64_t byte) {
+  int low = 0;
+  for (int high = count - 1; low < high;) {
+    const int middle = (low + high) / 2;
+    if (ends[middle] > byte) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+// Takes a row for each thread, and then a byte of those rows, so that a long string is shared out.
 __global__ void widen_strings(const uint8_t* packed, const gs_run* runs, gs_column to) {
+  // Of each row's string in the run: where it starts and ends, and where its tail ends.
+  __shared__ int64_t starts[kRowThreads], ends[kRowThreads], tail_ends[kRowThreads];
   const gs_run run = runs[blockIdx.x];
+  const uint8_t* prefix = packed + run.text;
   if (blockIdx.x == 0 && threadIdx.x == 0) to.offsets[0] = 0;
-  int64_t bytes = 0;
+  int64_t bytes = 0, tail_bytes = 0;
   for (int64_t first = 0; first < run.rows; first += kRowThreads) {
-    const int64_t i = first + threadIdx.x;
-    const int64_t end = running_sum(i < run.rows ? int64_t(number(packed, run, i)) : 0, bytes);
+    const int64_t i = first + threadIdx.x, first_byte = bytes;
+    const int64_t length = i < run.rows ? int64_t(number(packed, run, i)) : 0;
+    // Its barriers also keep the arrays whole until every thread has left the last round.
+    const int64_t end = running_sum(length, bytes);
+    starts[threadIdx.x] = end - length;
+    ends[threadIdx.x] = end;
+    tail_ends[threadIdx.x] = running_sum(length == 0 ? 0 : length - run.prefix_bytes, tail_bytes);
     if (i < run.rows) {
       to.offsets[run.first_row + i + 1] = run.first_byte + end;
       clear_if_null(packed, run, i, to);
     }
-  }
-  for (int64_t byte = threadIdx.x; byte < bytes; byte += kRowThreads) {
-    at<uint8_t>(to, run.first_byte + byte) = packed[run.text + byte];
+    __syncthreads();
+    for (int64_t byte = first_byte + threadIdx.x; byte < bytes; byte += kRowThreads) {
+      const int row = holder_of(ends, kRowThreads, byte);
+      const int64_t within = byte - starts[row];
+      at<uint8_t>(to, run.first_byte + byte) =
+          prefix[within < run.prefix_bytes
+                     ? within
+                     : run.prefix_bytes + tail_ends[row] - (ends[row] - byte)];
+    }
   }
 }
 

@@ -1,6 +1,9 @@
 package io.gpuscan.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.resources.Metric;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +47,27 @@ class StringColumnsTest extends EngineSuite {
     String query = "SELECT *, gpu_cumsum(id) OVER (PARTITION BY k ORDER BY uuid) FROM d";
 
     assertThatQuery(query).runsAsPrefixScan().matches(Sql.builtin(query));
+  }
+
+  /** Some keys are the prefix alone. The small budget reads parts of spilled payloads. */
+  @ParameterizedTest
+  @CsvSource({"1, 1g", "8, 64k", "9, 1g", "65, 64k", "300, 1g"})
+  void aSharedPrefixIsShuffledOnce(int length, String budget) {
+    view(
+        "d",
+        """
+        SELECT id, CASE id % 7 WHEN 0 THEN NULL WHEN 1 THEN '' WHEN 2 THEN p
+          ELSE concat(p, id % 50, IF(id % 999 = 3, repeat('tail', 200), '')) END k
+        FROM (SELECT id, left(repeat('abc/', 99), #) p FROM range(0, 9000, 1, 2))
+        """
+            .replace("#", String.valueOf(length)));
+    set(Setting.TASK_BYTES, budget);
+    String query = "SELECT *, gpu_cumsum(id) OVER (PARTITION BY k ORDER BY id) FROM d";
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan().matches(Sql.builtin(query));
+    if (budget.equals("1g")) {
+      // Two bytes each for an id, a length and most tails.
+      assertThat(result.metric(Metric.SHUFFLE_BYTES)).isLessThan(9000 * 7);
+    }
   }
 
   @Test

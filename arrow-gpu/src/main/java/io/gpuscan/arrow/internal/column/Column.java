@@ -160,9 +160,9 @@ public final class Column implements AutoCloseable {
     return !nullable || (MemoryUtil.getByte(validity.forRead(row >>> 3)) >> (row & 7) & 1) != 0;
   }
 
-  /** Eight bits of the bitmap, from a row that is a multiple of eight. */
-  public byte validityByte(long row) {
-    return nullable ? MemoryUtil.getByte(validity.forRead(row >>> 3)) : -1;
+  /** The bitmap's bits for 64 rows, from a multiple of 64. Those past the last row mean nothing. */
+  public long validityWord(long row) {
+    return MemoryUtil.getLong(validity.forRead(row >>> 3));
   }
 
   /** For a new column. */

@@ -3,42 +3,41 @@ package io.gpuscan.arrow.internal.column;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CudaLibrary;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
-import java.util.ArrayList;
-import java.util.List;
+import java.nio.LongBuffer;
 
 /** Says where a column lies in a block of narrowed numbers, for a GPU to widen it. */
 public final class NarrowColumn {
-  public static final long NO_NULLS = -1;
+  public static final int NO_NULLS = -1;
 
-  /** The numbers of a {@code gs_run} of {@code gpuscan/window.h}. */
-  public record Run(
-      int firstRow, int rows, long nulls, long values, int width, long base, int word) {}
+  /**
+   * One column of a payload, as in a {@code gs_run} of {@code gpuscan/window.h}. Places count from
+   * the start of the payload.
+   */
+  public record Run(int column, int word, int nulls, int values, int width, long base, Text text) {}
+
+  /** Where the prefix of some strings lies, with their tails after it, and their whole length. */
+  public record Text(int place, int prefixBytes, long bytes) {
+    public static final Text NONE = new Text(0, 0, 0);
+  }
 
   private final ColumnType type;
-  private final List<long[]> runs = new ArrayList<>();
+  private final LongBuffer runs;
   private long textBytes;
   private boolean nullable;
 
-  public NarrowColumn(ColumnType type) {
+  public NarrowColumn(ColumnType type, int payloads) {
     this.type = type;
+    runs =
+        LongBuffer.allocate(
+            WindowLibrary.Struct.RUN.words() * payloads * (type == ColumnType.INT128 ? 2 : 1));
   }
 
-  public ColumnType type() {
-    return type;
-  }
-
-  public void add(Run run) {
-    add(run, 0, 0);
-  }
-
-  /**
-   * The run has the lengths of strings, whose text takes so many bytes from a place in the block.
-   */
-  public void add(Run run, long text, long bytes) {
-    long[] place = {run.firstRow, run.rows, run.nulls, run.values};
-    long[] form = {run.width, run.base, run.word, text, textBytes};
-    runs.add(WindowLibrary.Struct.RUN.of(place, form));
-    textBytes += bytes;
+  /** The run's payload has these rows of the column, and starts at a position in the block. */
+  public void add(Run run, int firstRow, int rows, long position) {
+    runs.put(firstRow).put(rows).put(run.nulls == NO_NULLS ? NO_NULLS : position + run.nulls);
+    runs.put(position + run.values).put(run.width).put(run.base).put(run.word);
+    runs.put(position + run.text.place).put(run.text.prefixBytes).put(textBytes);
+    textBytes += run.text.bytes;
     nullable |= run.nulls != NO_NULLS;
   }
 
@@ -48,12 +47,12 @@ public final class NarrowColumn {
     if (nullable) {
       stream.fill(column.validity(), (rows + 7L) / 8, (byte) -1);
     }
-    long[] words = WindowLibrary.concat(runs.toArray(long[][]::new));
+    long[] words = runs.array();
+    int count = words.length / WindowLibrary.Struct.RUN.words();
     try (Buffer table = stream.allocate(8L * words.length)) {
       stream.write(words, table.address());
       CudaLibrary.check(
-          Kernel.gs_widen_column(
-              stream.handle(), block, table.address(), runs.size(), column.struct()));
+          Kernel.gs_widen_column(stream.handle(), block, table.address(), count, column.struct()));
     }
     return column;
   }

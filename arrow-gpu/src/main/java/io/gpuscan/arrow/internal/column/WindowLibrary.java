@@ -3,7 +3,6 @@ package io.gpuscan.arrow.internal.column;
 import io.gpuscan.arrow.internal.monoid.MonoidSpec;
 import io.gpuscan.arrow.internal.monoid.MonoidType;
 import io.gpuscan.arrow.internal.runtime.CudaLibrary;
-import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -21,12 +20,16 @@ public final class WindowLibrary {
     RANKING(15),
     CHOICE(18),
     AGGREGATE(69),
-    RUN(9);
+    RUN(10);
 
     private final int words;
 
     Struct(int words) {
       this.words = words;
+    }
+
+    int words() {
+      return words;
     }
 
     /** The struct with these fields. */
@@ -73,17 +76,8 @@ public final class WindowLibrary {
     return column == null ? 0 : column.data();
   }
 
-  /** Without streams, since it runs for each column of each payload. */
   public static long[] concat(long[]... parts) {
-    int length = 0;
-    for (long[] part : parts) {
-      length += part.length;
-    }
-    LongBuffer whole = LongBuffer.allocate(length);
-    for (long[] part : parts) {
-      whole.put(part);
-    }
-    return whole.array();
+    return Stream.of(parts).flatMapToLong(LongStream::of).toArray();
   }
 
   private static native int gs_window_layout(long[] sizes, int capacity);

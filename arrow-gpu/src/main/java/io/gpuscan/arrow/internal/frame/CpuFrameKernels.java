@@ -16,7 +16,8 @@ final class CpuFrameKernels implements FrameKernels {
       while (end < rows && (edges.bits(end) & edge) == 0) {
         end++;
       }
-      for (long row = start; row < end; row++) {
+      long filled = edge == SortedRows.KEY_EDGE ? start + 1 : end;
+      for (long row = start; row < filled; row++) {
         starts.setWord(row, start);
         ends.setWord(row, end);
       }
@@ -53,17 +54,19 @@ final class CpuFrameKernels implements FrameKernels {
     Point bound = new Point(search.key());
     Point candidate = new Point(search.key());
     int stop = search.upper() ? 1 : 0;
-    long position = 0;
-    for (long row = 0; row < sorted.rows(); row++) {
-      position = Math.max(position, search.keys().starts().word(row));
-      long cap = search.caps().word(row);
-      if (position < cap && bound.setBound(search.bound(), sorted, order, row).overflowed()) {
-        search.watch().note(row);
+    boolean cappedByKey = search.caps() == search.keys().ends();
+    for (long start = 0, end; start < sorted.rows(); start = end) {
+      end = search.keys().ends().word(start);
+      for (long row = start, position = start; row < end; row++) {
+        long cap = cappedByKey ? end : search.caps().word(row);
+        if (position < cap && bound.setBound(search.bound(), sorted, order, row).overflowed()) {
+          search.watch().note(row);
+        }
+        while (position < cap && candidate.setValue(order, position).compareTo(bound) < stop) {
+          position++;
+        }
+        positions.setWord(row, position);
       }
-      while (position < cap && candidate.setValue(order, position).compareTo(bound) < stop) {
-        position++;
-      }
-      positions.setWord(row, position);
     }
   }
 }

@@ -58,7 +58,8 @@ public final class Frames {
 
   private Bounds find(Frame frame) {
     Bounds.Side upper = side(frame.upper(), true, keys().ends());
-    return new Bounds(keys(), side(frame.lower(), false, upper.positions()), upper, sorted.rows());
+    Column caps = frame.endsAtKeyEdge() ? keys().ends() : upper.positions();
+    return new Bounds(keys(), side(frame.lower(), false, caps), upper, sorted.rows());
   }
 
   private Bounds.Side side(Bound bound, boolean upper, Column caps) {
@@ -72,7 +73,8 @@ public final class Frames {
           positions);
       return new Bounds.Side(positions, 0);
     }
-    Runs edges = bound.equals(Bound.KEY_EDGE) ? keys() : peers();
-    return new Bounds.Side(upper ? edges.ends() : edges.starts(), 0);
+    return bound.equals(Bound.KEY_EDGE)
+        ? new Bounds.Side(null, upper ? sorted.rows() : -sorted.rows())
+        : new Bounds.Side(upper ? peers().ends() : peers().starts(), 0);
   }
 }

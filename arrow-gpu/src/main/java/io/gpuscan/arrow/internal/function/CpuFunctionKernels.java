@@ -113,6 +113,7 @@ final class CpuFunctionKernels implements FunctionKernels {
     Column[] columns = results.toArray(Column[]::new);
     results.forEach(column -> column.setAllValid(bounds.rows()));
     long[] values = new long[Monoid.MAX_RESULTS + 1];
+    PlainSums plain = new PlainSums(folding, monoid, results);
     try (FrameFold frames =
         switch (folding.fold()) {
           case RUNNING -> new RunningFold(states, folding.state());
@@ -121,6 +122,9 @@ final class CpuFunctionKernels implements FunctionKernels {
         }) {
       for (long start = 0, end; start < bounds.rows(); start = end) {
         end = bounds.keys().ends().word(start);
+        if (plain.fold(start, end)) {
+          continue;
+        }
         Monoid.Outcome outcome = null;
         for (long row = start, lastLower = -1, lastUpper = -1; row < end; row++) {
           long lower = bounds.lower().at(row, start, end);

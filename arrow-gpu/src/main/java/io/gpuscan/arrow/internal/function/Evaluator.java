@@ -70,8 +70,7 @@ public final class Evaluator {
       Evaluator evaluator =
           new Evaluator(spec, sorted, carry, stream, scratch, results, watch.apply(0));
       List<Output> outputs = new ArrayList<>();
-      IntStream.range(0, spec.outputColumns())
-          .forEach(index -> outputs.add(Output.of(sorted.column(index))));
+      spec.outputColumns().forEach(index -> outputs.add(Output.of(sorted.column(index))));
       for (int f = 0; f < functions.size(); f++) {
         outputs.addAll(
             evaluator.outputs(functions.get(f), carry.states().get(f), watch.apply(1 + f)));

@@ -9,7 +9,7 @@ import io.gpuscan.arrow.internal.monoid.Monoid;
  * where the rows of the one before led.
  */
 final class RunningFold implements FrameFold {
-  private static final int BLOCK_ROWS = 1024;
+  static final int BLOCK_ROWS = 1024;
 
   private final RowStates states;
   private final Monoid monoid;

@@ -13,10 +13,13 @@ import java.util.stream.Stream;
 /**
  * The functions over one window, and its keys.
  *
- * @param outputColumns how many of the leading columns are returned beside the results
+ * @param outputColumns the columns that are returned before the results
  */
 public record WindowSpec(
-    List<ColumnType> columns, WindowKeys keys, List<WindowFunction> functions, int outputColumns)
+    List<ColumnType> columns,
+    WindowKeys keys,
+    List<WindowFunction> functions,
+    List<Integer> outputColumns)
     implements Serializable {
 
   public WindowSpec withTieBreakers(List<SortKey> breakers) {

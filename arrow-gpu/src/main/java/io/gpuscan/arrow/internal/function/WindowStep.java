@@ -59,7 +59,7 @@ public final class WindowStep {
   /** The output, on the host. */
   public Evaluated evaluate(Carry carry) {
     BitSet wanted = spec.evaluatedColumns();
-    wanted.set(0, spec.outputColumns());
+    spec.outputColumns().forEach(wanted::set);
     spec.functions().stream()
         .filter(Value.class::isInstance)
         .forEach(value -> ((Value) value).fallback().forEach(wanted::set));

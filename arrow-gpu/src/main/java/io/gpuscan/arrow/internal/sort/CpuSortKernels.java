@@ -1,194 +1,168 @@
 package io.gpuscan.arrow.internal.sort;
 
 import static io.gpuscan.arrow.internal.shim.MemoryUtil.getByte;
-import static io.gpuscan.arrow.internal.shim.MemoryUtil.getInt;
 import static io.gpuscan.arrow.internal.shim.MemoryUtil.getLong;
 import static io.gpuscan.arrow.internal.shim.MemoryUtil.putByte;
-import static io.gpuscan.arrow.internal.shim.MemoryUtil.putInt;
 import static io.gpuscan.arrow.internal.shim.MemoryUtil.putLong;
 
-import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
-import io.gpuscan.arrow.internal.column.ColumnType;
-import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 
-/** The steps of a sort in Java. Plain 64-bit integers, the common keys, have loops of their own. */
+/**
+ * The steps of a sort in Java. Steps that read the same rows take turns on one block of them, so
+ * that the rows come from memory only once.
+ */
 final class CpuSortKernels implements SortKernels {
+  private static final int BLOCK_ROWS = 1024;
+
   private final Memory memory;
   private final int rows;
+  private final long[] block;
 
   CpuSortKernels(Memory memory, int rows) {
     this.memory = memory;
     this.rows = rows;
+    block = new long[Math.min(rows, BLOCK_ROWS)];
   }
 
   @Override
   public void keyRange(KeyField field, long range) {
-    // With the sign flipped, signed comparison gives unsigned order.
-    long minimum = Long.MAX_VALUE;
-    long maximum = Long.MIN_VALUE;
-    if (field.column().isPlainLongs()) {
-      long data = field.column().data();
-      long flip = field.flip();
-      for (int row = 0; row < rows; row++) {
-        long bits = getLong(data + 8L * row) ^ flip;
-        minimum = bits < minimum ? bits : minimum;
-        maximum = bits > maximum ? bits : maximum;
-      }
-    } else {
-      for (int row = 0; row < rows; row++) {
-        if (field.hasValue(row)) {
-          long bits = field.flippedBits(row) ^ Long.MIN_VALUE;
-          minimum = bits < minimum ? bits : minimum;
-          maximum = bits > maximum ? bits : maximum;
-        }
-      }
+    int first = 0;
+    while (first < rows && !field.hasValue(first)) {
+      first++;
     }
-    putLong(range, ~(minimum ^ Long.MIN_VALUE));
-    putLong(range + 8, maximum ^ Long.MIN_VALUE);
+    // With the sign flipped, signed comparison gives unsigned order.
+    long[] extremes = {Long.MAX_VALUE, Long.MIN_VALUE};
+    for (int from = first; from < rows; from += BLOCK_ROWS) {
+      int count = blockAt(from);
+      field.load(0, from, count, field.flippedBits(first), block);
+      widen(extremes, block, count);
+    }
+    putLong(range, ~(extremes[0] ^ Long.MIN_VALUE));
+    putLong(range + 8, extremes[1] ^ Long.MIN_VALUE);
+  }
+
+  private static void widen(long[] extremes, long[] values, int count) {
+    long minimum = extremes[0];
+    long maximum = extremes[1];
+    for (int i = 0; i < count; i++) {
+      long bits = values[i] ^ Long.MIN_VALUE;
+      minimum = bits < minimum ? bits : minimum;
+      maximum = bits > maximum ? bits : maximum;
+    }
+    extremes[0] = minimum;
+    extremes[1] = maximum;
   }
 
   @Override
-  public void packKey(KeyField field, long order, long words) {
+  public void rankStrings(Column strings, long ranks) {
+    StringRanks.write(strings, rows, memory, ranks);
+  }
+
+  /** Each word orders only the rows that tie on the words before, which a CPU does in cache. */
+  @Override
+  public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges) {
+    Map<Column, Column> unfilled = new IdentityHashMap<>(targets);
+    BitSet runStarts = new BitSet();
+    runStarts.set(rows);
+    try (RadixSort sort = new RadixSort(memory, rows)) {
+      for (int i = layout.size() - 1; i >= 0; i--) {
+        SortWord word = layout.get(i);
+        pack(word, i == layout.size() - 1 ? 0 : sort.order(), sort.words());
+        for (int from = 0, to; from < rows; from = to) {
+          to = runStarts.nextSetBit(from + 1);
+          sort.sort(from, to, word.bits());
+        }
+        unpack(word, sort.words(), edges, unfilled);
+        if (i > 0 && !splitRuns(sort.words(), runStarts)) {
+          break;
+        }
+      }
+      unfilled.forEach(new CpuGather(sort.order(), rows)::gather);
+    }
+  }
+
+  private int blockAt(int from) {
+    return Math.min(BLOCK_ROWS, rows - from);
+  }
+
+  private void pack(SortWord word, long order, long words) {
+    for (int from = 0; from < rows; from += BLOCK_ROWS) {
+      for (SortWord.Placed placed : word.fields()) {
+        KeyField field = placed.field();
+        field.load(order, from, blockAt(from), field.base(), block);
+        place(field, block, blockAt(from), words + 8L * from);
+      }
+    }
+  }
+
+  /** A word's first field overwrites what was there. */
+  private static void place(KeyField field, long[] bits, int count, long words) {
     long base = field.base();
     int shift = field.shift();
-    if (field.column().isPlainLongs()) {
-      long data = field.column().data();
-      long flip = field.flip() ^ Long.MIN_VALUE;
-      for (int i = 0; i < rows; i++) {
-        long row = order == 0 ? i : getInt(order + 4L * i);
-        putLong(
-            words + 8L * i,
-            getLong(words + 8L * i) | (getLong(data + 8L * row) ^ flip) - base << shift);
+    if (shift == 0) {
+      for (int i = 0; i < count; i++) {
+        putLong(words + 8L * i, bits[i] - base);
       }
-      return;
-    }
-    for (int i = 0; i < rows; i++) {
-      int row = order == 0 ? i : getInt(order + 4L * i);
-      if (field.hasValue(row)) {
-        putLong(words + 8L * i, getLong(words + 8L * i) | field.flippedBits(row) - base << shift);
+    } else {
+      for (int i = 0; i < count; i++) {
+        putLong(words + 8L * i, getLong(words + 8L * i) | bits[i] - base << shift);
       }
     }
   }
 
-  @Override
-  public void identityOrder(long order) {
-    for (int i = 0; i < rows; i++) {
-      putInt(order + 4L * i, i);
+  /** Marks the edges, and fills columns of plain longs from the sorted words to save a gather. */
+  private void unpack(SortWord word, long words, long edges, Map<Column, Column> unfilled) {
+    Map<SortWord.Placed, Column> restored = new IdentityHashMap<>();
+    for (SortWord.Placed placed : word.fields()) {
+      Column column = placed.field().column();
+      if (column.isPlainLongs() && unfilled.containsKey(column)) {
+        restored.put(placed, unfilled.remove(column));
+      }
+    }
+    for (int from = 0; from < rows; from += BLOCK_ROWS) {
+      int first = from;
+      int end = from + blockAt(from);
+      markEdges(word, words, Math.max(1, from), end, edges);
+      restored.forEach((placed, target) -> restore(placed, words, first, end, target.data()));
     }
   }
 
-  /** Sorts each run of rows apart. The starts leave out row zero, and include the end. */
-  void sortRuns(long words, long order, BitSet starts) {
-    try (RadixSort sort = new RadixSort(memory, words, order, rows)) {
-      for (int from = 0, to; from < rows; from = to) {
-        to = starts.nextSetBit(from + 1);
-        if (!isSorted(words, from, to)) {
-          sort.sort(from, to);
-        }
-      }
+  private static void markEdges(SortWord word, long words, int from, int to, long edges) {
+    long partitionMask = word.partitionMask();
+    long peerMask = word.peerMask();
+    long before = getLong(words + 8L * from - 8);
+    for (int i = from; i < to; i++) {
+      long bits = getLong(words + 8L * i);
+      int edge =
+          (((bits ^ before) & partitionMask) != 0 ? SortedRows.KEY_EDGE : 0)
+              | (((bits ^ before) & peerMask) != 0 ? SortedRows.PEER_EDGE : 0);
+      putByte(edges + i, (byte) (getByte(edges + i) | edge));
+      before = bits;
     }
   }
 
-  private static boolean isSorted(long words, int from, int to) {
-    for (int i = from + 1; i < to; i++) {
-      if (Long.compareUnsigned(getLong(words + 8L * i - 8), getLong(words + 8L * i)) > 0) {
-        return false;
-      }
+  private static void restore(SortWord.Placed placed, long words, int from, int to, long target) {
+    long mask = -1L >>> 64 - placed.width();
+    long base = placed.field().base();
+    long flip = placed.field().flip() ^ Long.MIN_VALUE;
+    int shift = placed.field().shift();
+    for (int i = from; i < to; i++) {
+      putLong(target + 8L * i, (getLong(words + 8L * i) >>> shift & mask) + base ^ flip);
     }
-    return true;
   }
 
   /** Starts a run wherever the words change. Returns whether any run still has two rows. */
-  boolean splitRuns(long words, BitSet starts) {
+  private boolean splitRuns(long words, BitSet starts) {
     for (int i = 1; i < rows; i++) {
       if (getLong(words + 8L * i) != getLong(words + 8L * i - 8)) {
         starts.set(i);
       }
     }
     return starts.cardinality() < rows;
-  }
-
-  @Override
-  public void markEdges(long words, long partitionMask, long peerMask, long edges) {
-    for (int i = 1; i < rows; i++) {
-      long changed = getLong(words + 8L * i) ^ getLong(words + 8L * i - 8);
-      int edge =
-          ((changed & partitionMask) != 0 ? SortedRows.KEY_EDGE : 0)
-              | ((changed & peerMask) != 0 ? SortedRows.PEER_EDGE : 0);
-      putByte(edges + i, (byte) (getByte(edges + i) | edge));
-    }
-  }
-
-  @Override
-  public void rankStrings(Column strings, long ranks) {
-    try (Buffer words = memory.allocate(8L * rows);
-        Buffer order = memory.allocate(4L * rows);
-        RadixSort sort = new RadixSort(memory, words.address(), order.address(), rows)) {
-      identityOrder(order.address());
-      new StringRanks(strings, words.address(), order.address(), sort).write(rows, ranks);
-    }
-  }
-
-  @Override
-  public void gather(Column from, Column to, long order) {
-    if (from.type() == ColumnType.BYTES) {
-      gatherBytes(from, to, order);
-    } else if (from.type().width() == 8) {
-      gatherWords(from.data(), to.data(), order);
-    } else {
-      gatherBits(from, to, order);
-    }
-    if (from.isNullable()) {
-      gatherValidity(from, to, order);
-    }
-  }
-
-  /** Fills a column of plain longs from its bits in the sorted words, to save a gather. */
-  void restore(KeyField field, int width, long words, Column to) {
-    long target = to.data();
-    long mask = -1L >>> 64 - width;
-    long base = field.base();
-    long flip = field.flip() ^ Long.MIN_VALUE;
-    int shift = field.shift();
-    for (int i = 0; i < rows; i++) {
-      putLong(target + 8L * i, (getLong(words + 8L * i) >>> shift & mask) + base ^ flip);
-    }
-  }
-
-  private void gatherWords(long from, long to, long order) {
-    for (int i = 0; i < rows; i++) {
-      putLong(to + 8L * i, getLong(from + 8L * getInt(order + 4L * i)));
-    }
-  }
-
-  private void gatherBits(Column from, Column to, long order) {
-    for (int i = 0; i < rows; i++) {
-      int row = getInt(order + 4L * i);
-      to.setBits(i, from.bits(row), from.highBits(row));
-    }
-  }
-
-  private void gatherBytes(Column from, Column to, long order) {
-    long end = 0;
-    to.setOffset(0, 0);
-    for (int i = 0; i < rows; i++) {
-      int row = getInt(order + 4L * i);
-      int length = from.length(row);
-      Bytes.append(from.address(row), to.data() + end, length);
-      end += length;
-      to.setOffset(i + 1, end);
-    }
-  }
-
-  private void gatherValidity(Column from, Column to, long order) {
-    to.setAllValid(rows);
-    for (int i = 0; i < rows; i++) {
-      if (!from.isValid(getInt(order + 4L * i))) {
-        to.setNull(i);
-      }
-    }
   }
 }

@@ -6,6 +6,8 @@ import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.WindowLibrary;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
+import java.util.List;
+import java.util.Map;
 
 /** Launches the sorting functions of {@code gpuscan/window.h}. */
 final class CudaSortKernels implements SortKernels {
@@ -13,11 +15,13 @@ final class CudaSortKernels implements SortKernels {
     WindowLibrary.bind(CudaSortKernels.class);
   }
 
+  private final CudaStream cuda;
   private final long stream;
   private final long rows;
   private final Buffer workspace;
 
   CudaSortKernels(CudaStream cuda, int rows, boolean ranksStrings) {
+    this.cuda = cuda;
     this.stream = cuda.handle();
     this.rows = rows;
     long[] bytes = new long[1];
@@ -31,32 +35,53 @@ final class CudaSortKernels implements SortKernels {
   }
 
   @Override
-  public void packKey(KeyField field, long order, long words) {
-    check(gs_pack_key(stream, struct(field), order, rows, words));
-  }
-
-  @Override
-  public void identityOrder(long order) {
-    check(gs_identity_order(stream, rows, order));
-  }
-
-  void sortPairs(long words, long order, int bits) {
-    check(gs_sort_pairs(stream, words, order, rows, bits, workspace.address()));
-  }
-
-  @Override
-  public void markEdges(long words, long partitionMask, long peerMask, long edges) {
-    check(gs_mark_edges(stream, words, rows, partitionMask, peerMask, edges));
-  }
-
-  @Override
   public void rankStrings(Column strings, long ranks) {
     check(gs_rank_strings(stream, strings.struct(), rows, ranks, workspace.address()));
   }
 
   @Override
-  public void gather(Column from, Column to, long order) {
-    check(gs_gather_column(stream, from.struct(), to.struct(), order, rows, workspace.address()));
+  public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges) {
+    try (Buffer order = cuda.allocate(4 * rows)) {
+      check(gs_identity_order(stream, rows, order.address()));
+      try (Buffer words = cuda.allocate(8 * rows)) {
+        sortFromLastWord(layout, words.address(), order.address(), edges);
+      }
+      targets.forEach(
+          (from, to) ->
+              check(
+                  gs_gather_column(
+                      stream,
+                      from.struct(),
+                      to.struct(),
+                      order.address(),
+                      rows,
+                      workspace.address())));
+    }
+  }
+
+  /** Whole passes, least significant word first, which keep every thread of a GPU busy. */
+  private void sortFromLastWord(List<SortWord> layout, long words, long order, long edges) {
+    for (SortWord word : layout) {
+      pack(word, word == layout.get(0) ? 0 : order, words);
+      check(gs_sort_pairs(stream, words, order, rows, word.bits(), workspace.address()));
+    }
+    for (int i = layout.size() - 1; i >= 0; i--) {
+      SortWord word = layout.get(i);
+      if (word.peerMask() != 0) {
+        if (i < layout.size() - 1) {
+          pack(word, order, words);
+        }
+        check(gs_mark_edges(stream, words, rows, word.partitionMask(), word.peerMask(), edges));
+      }
+    }
+  }
+
+  /** An order of zero stands for the input's own. */
+  private void pack(SortWord word, long order, long words) {
+    cuda.fill(words, 8 * rows, (byte) 0);
+    for (SortWord.Placed placed : word.fields()) {
+      check(gs_pack_key(stream, struct(placed.field()), order, rows, words));
+    }
   }
 
   @Override

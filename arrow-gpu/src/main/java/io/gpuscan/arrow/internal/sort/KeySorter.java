@@ -7,6 +7,7 @@ import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
+import io.gpuscan.arrow.internal.sort.SortWord.Role;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -22,30 +23,7 @@ public final class KeySorter {
   /** The most rows in one sort. */
   public static final int MAX_ROWS = 1 << 30;
 
-  private enum Role {
-    PARTITION,
-    ORDER,
-    TIE_BREAK
-  }
-
   private record Part(KeyField field, Role role) {}
-
-  private static final class Word {
-    private final List<KeyField> fields = new ArrayList<>();
-    private final List<Integer> widths = new ArrayList<>();
-    private int bits;
-    private long partitionMask;
-    private long peerMask;
-
-    void add(Part part, long base, int width) {
-      long mask = -1L >>> 64 - width << bits;
-      partitionMask |= part.role == Role.PARTITION ? mask : 0;
-      peerMask |= part.role != Role.TIE_BREAK ? mask : 0;
-      fields.add(part.field.placed(base, bits));
-      widths.add(width);
-      bits += width;
-    }
-  }
 
   private final EngineStream stream;
   private final SortKernels kernels;
@@ -110,70 +88,13 @@ public final class KeySorter {
   }
 
   private void sortInto(WindowKeys keys, Map<Integer, Column> targets, long edges) {
-    Map<Column, Column> unfilled = new IdentityHashMap<>();
-    targets.forEach((index, target) -> unfilled.put(columns.get(index), target));
+    Map<Column, Column> bySource = new IdentityHashMap<>();
+    targets.forEach((index, target) -> bySource.put(columns.get(index), target));
     keys.partition().forEach(key -> addParts(key, Role.PARTITION));
     keys.order().forEach(key -> addParts(key, Role.ORDER));
     keys.tieBreakers().forEach(key -> addParts(key, Role.TIE_BREAK));
-    List<Word> layout = layOut();
-
-    long order = scratch.allocate(ColumnType.INT32, rows, false).data();
-    kernels.identityOrder(order);
     stream.fill(edges, rows, (byte) 0);
-    try (Buffer buffer = stream.allocate(8L * rows)) {
-      if (kernels instanceof CudaSortKernels cuda) {
-        sortFromLastWord(cuda, layout, buffer.address(), order, edges);
-      } else {
-        sortFromFirstWord(
-            (CpuSortKernels) kernels, layout, buffer.address(), order, edges, unfilled);
-      }
-    }
-    unfilled.forEach((from, to) -> kernels.gather(from, to, order));
-  }
-
-  /** Whole passes, least significant word first, which keep every thread of a GPU busy. */
-  private void sortFromLastWord(
-      CudaSortKernels cuda, List<Word> layout, long words, long order, long edges) {
-    for (Word word : layout) {
-      pack(word, word == layout.get(0) ? 0 : order, words);
-      cuda.sortPairs(words, order, word.bits);
-    }
-    for (int i = layout.size() - 1; i >= 0; i--) {
-      Word word = layout.get(i);
-      if (word.peerMask != 0) {
-        if (i < layout.size() - 1) {
-          pack(word, order, words);
-        }
-        cuda.markEdges(words, word.partitionMask, word.peerMask, edges);
-      }
-    }
-  }
-
-  /** Each word orders only the rows that tie on the words before, which a CPU does in cache. */
-  private void sortFromFirstWord(
-      CpuSortKernels cpu,
-      List<Word> layout,
-      long words,
-      long order,
-      long edges,
-      Map<Column, Column> unfilled) {
-    BitSet runStarts = new BitSet();
-    runStarts.set(rows);
-    for (int i = layout.size() - 1; i >= 0; i--) {
-      Word word = layout.get(i);
-      pack(word, i == layout.size() - 1 ? 0 : order, words);
-      cpu.sortRuns(words, order, runStarts);
-      cpu.markEdges(words, word.partitionMask, word.peerMask, edges);
-      for (int place = 0; place < word.fields.size(); place++) {
-        KeyField field = word.fields.get(place);
-        if (field.column().isPlainLongs() && unfilled.containsKey(field.column())) {
-          cpu.restore(field, word.widths.get(place), words, unfilled.remove(field.column()));
-        }
-      }
-      if (i > 0 && !cpu.splitRuns(words, runStarts)) {
-        return;
-      }
-    }
+    kernels.sort(layOut(), bySource, edges);
   }
 
   private void addParts(SortKey key, Role role) {
@@ -194,18 +115,18 @@ public final class KeySorter {
   }
 
   /** The words, least significant first. */
-  private List<Word> layOut() {
-    List<Word> layout = new ArrayList<>();
+  private List<SortWord> layOut() {
+    List<SortWord> layout = new ArrayList<>();
     long[] ranges = ranges();
     for (int i = parts.size() - 1; i >= 0; i--) {
       long minimum = ~ranges[2 * i];
       long maximum = ranges[2 * i + 1];
       if (Long.compareUnsigned(minimum, maximum) < 0) {
         int width = 64 - Long.numberOfLeadingZeros(maximum - minimum);
-        if (layout.isEmpty() || layout.get(layout.size() - 1).bits + width > 64) {
-          layout.add(new Word());
+        if (layout.isEmpty() || layout.get(layout.size() - 1).bits() + width > 64) {
+          layout.add(new SortWord());
         }
-        layout.get(layout.size() - 1).add(parts.get(i), minimum, width);
+        layout.get(layout.size() - 1).add(parts.get(i).field, parts.get(i).role, minimum, width);
       }
     }
     return layout;
@@ -221,10 +142,5 @@ public final class KeySorter {
       }
       return stream.read(ranges.address(), 2 * parts.size());
     }
-  }
-
-  private void pack(Word word, long order, long words) {
-    stream.fill(words, 8L * rows, (byte) 0);
-    word.fields.forEach(field -> kernels.packKey(field, order, words));
   }
 }

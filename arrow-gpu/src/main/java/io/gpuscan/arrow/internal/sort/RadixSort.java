@@ -12,56 +12,91 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A stable sort of unsigned words with their row numbers. It goes from the most significant digit
- * down, so after the first pass the work stays in cache, and it skips bits that do not vary.
+ * Holds unsigned words with their row numbers, and sorts them stably. It goes from the most
+ * significant digit down, so after the first pass the work stays in cache, and it skips bits that
+ * do not vary.
  */
 final class RadixSort implements AutoCloseable {
-  private static final int MAX_DIGIT_BITS = 11;
+  /** So many pairs, and a copy of them, fit in a core's own cache. */
+  private static final int CACHED_ROWS = 1 << 15;
+
+  private static final int CACHED_DIGIT_BITS = 12;
+
+  /** Beyond the cache, each bucket keeps two pages in use, and a core can address only so many. */
+  private static final int UNCACHED_DIGIT_BITS = 8;
+
   private static final int INSERTION_ROWS = 24;
 
-  private record Pairs(long words, long order) {}
+  private record Pairs(long words, long order) {
+    static Pairs at(long address, int rows) {
+      return new Pairs(address, address + 8L * rows);
+    }
+  }
 
+  private final Buffer memory;
   private final Pairs home;
   private final Pairs spare;
-  private final Buffer scratch;
+
+  /** Where every range that fits is distributed to, so that it stays in cache. Null if unneeded. */
+  private final Pairs cached;
+
   private final List<int[]> endsByDepth = new ArrayList<>();
 
-  RadixSort(Memory memory, long words, long order, int rows) {
-    scratch = memory.allocate(12L * rows);
-    home = new Pairs(words, order);
-    spare = new Pairs(scratch.address(), scratch.address() + 8L * rows);
+  /** The rows start in their own order, and their words are the caller's to write. */
+  RadixSort(Memory source, int rows) {
+    long bytes = 12L * rows + 4 & -8;
+    boolean large = rows >= 4 * CACHED_ROWS;
+    memory = source.allocate(2 * bytes + (large ? 12L * CACHED_ROWS : 0));
+    home = Pairs.at(memory.address(), rows);
+    spare = Pairs.at(memory.address() + bytes, rows);
+    cached = large ? Pairs.at(memory.address() + 2 * bytes, CACHED_ROWS) : null;
+    for (int row = 0; row < rows; row++) {
+      putInt(home.order + 4L * row, row);
+    }
   }
 
-  void sort(int from, int to) {
-    sort(home, from, to, 0);
+  long words() {
+    return home.words;
   }
 
-  /** Sorts a range that now lies in the source, and leaves it at home. */
-  private void sort(Pairs source, int from, int to, int depth) {
-    long varying = to - from <= INSERTION_ROWS ? 0 : varyingBits(source.words, from, to);
-    if (varying == 0) {
+  /** The address of the 32-bit row numbers. */
+  long order() {
+    return home.order;
+  }
+
+  /** Sorts a range, whose words differ only in so many of their lowest bits. */
+  void sort(int from, int to, int bits) {
+    if (!isSorted(home.words, from, to)) {
+      sort(home, cachedOr(spare, from, to), from, to, bits, 0);
+    }
+  }
+
+  /** Sorts a range that now lies in the source, by way of the target, and leaves it at home. */
+  private void sort(Pairs source, Pairs target, int from, int to, int mayVary, int depth) {
+    int rows = to - from;
+    int top = rows <= INSERTION_ROWS ? 0 : varyingBits(source.words, from, to, mayVary);
+    if (top == 0) {
       insertHome(source, from, to);
       return;
     }
-    int top = 64 - Long.numberOfLeadingZeros(varying);
+    int wanted = 33 - Integer.numberOfLeadingZeros(rows);
     int bits =
-        Math.min(Math.min(MAX_DIGIT_BITS, top), 32 - Integer.numberOfLeadingZeros(to - from));
+        Math.min(
+            top, rows > CACHED_ROWS ? UNCACHED_DIGIT_BITS : Math.min(CACHED_DIGIT_BITS, wanted));
     if (depth == endsByDepth.size()) {
-      endsByDepth.add(new int[1 << MAX_DIGIT_BITS]);
+      endsByDepth.add(new int[1 << CACHED_DIGIT_BITS]);
     }
     int[] ends = endsByDepth.get(depth);
-    Pairs target = source == home ? spare : home;
-    count(source.words, from, to, top - bits, (1 << bits) - 1, ends);
+    int largest = count(source.words, from, to, top - bits, (1 << bits) - 1, ends);
     distribute(source, target, from, to, top - bits, (1 << bits) - 1, ends);
-
     // Buckets are in order already, so one insertion pass finishes a whole run of small ones.
     int smallRun = from;
-    int start = from;
-    for (int digit = 0; digit < 1 << bits; digit++) {
+    for (int digit = 0, start = from; largest > INSERTION_ROWS && digit < 1 << bits; digit++) {
       int end = ends[digit];
       if (end - start > INSERTION_ROWS) {
         insertHome(target, smallRun, start);
-        sort(target, start, end, depth + 1);
+        Pairs free = rows > CACHED_ROWS ? cachedOr(source, start, end) : source;
+        sort(target, free, start, end, top - bits, depth + 1);
         smallRun = end;
       }
       start = end;
@@ -69,27 +104,49 @@ final class RadixSort implements AutoCloseable {
     insertHome(target, smallRun, to);
   }
 
-  private static long varyingBits(long words, int from, int to) {
-    long first = getLong(words + 8L * from);
-    long varying = 0;
-    for (int i = from; i < to; i++) {
-      varying |= getLong(words + 8L * i) ^ first;
-    }
-    return varying;
+  private Pairs cachedOr(Pairs other, int from, int to) {
+    return cached == null || to - from > CACHED_ROWS
+        ? other
+        : new Pairs(cached.words - 8L * from, cached.order - 4L * from);
   }
 
-  /** Leaves the start of each digit's bucket in the cursors. */
-  private static void count(long words, int from, int to, int shift, int mask, int[] cursors) {
+  private static boolean isSorted(long words, int from, int to) {
+    for (int i = from + 1; i < to; i++) {
+      if (Long.compareUnsigned(getLong(words + 8L * i - 8), getLong(words + 8L * i)) > 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** How many of the lowest bits hold all the differences. It stops on reaching the most. */
+  private static int varyingBits(long words, int from, int to, int most) {
+    long first = getLong(words + 8L * from);
+    long varying = 0;
+    for (int i = from; i < to && most > 0 && varying >>> most - 1 == 0; i++) {
+      varying |= getLong(words + 8L * i) ^ first;
+    }
+    return 64 - Long.numberOfLeadingZeros(varying);
+  }
+
+  /**
+   * Leaves the start of each digit's bucket in the cursors. The result is at least the size of the
+   * largest, and less than twice that.
+   */
+  private static int count(long words, int from, int to, int shift, int mask, int[] cursors) {
     Arrays.fill(cursors, 0, mask + 1, 0);
     for (int i = from; i < to; i++) {
       cursors[(int) (getLong(words + 8L * i) >>> shift) & mask]++;
     }
     int start = from;
+    int sizes = 0;
     for (int digit = 0; digit <= mask; digit++) {
       int rows = cursors[digit];
       cursors[digit] = start;
       start += rows;
+      sizes |= rows;
     }
+    return sizes;
   }
 
   private static void distribute(
@@ -111,14 +168,20 @@ final class RadixSort implements AutoCloseable {
     long fromOrder = source.order;
     long words = home.words;
     long order = home.order;
+    long highest = Long.MIN_VALUE;
     for (int i = from; i < to; i++) {
       long word = getLong(fromWords + 8L * i);
       int row = getInt(fromOrder + 4L * i);
+      long signed = word + Long.MIN_VALUE;
       long at = i;
-      while (at > from && getLong(words + 8 * at - 8) + Long.MIN_VALUE > word + Long.MIN_VALUE) {
-        putLong(words + 8 * at, getLong(words + 8 * at - 8));
-        putInt(order + 4 * at, getInt(order + 4 * at - 4));
-        at--;
+      if (signed >= highest) {
+        highest = signed;
+      } else {
+        do {
+          putLong(words + 8 * at, getLong(words + 8 * at - 8));
+          putInt(order + 4 * at, getInt(order + 4 * at - 4));
+          at--;
+        } while (at > from && getLong(words + 8 * at - 8) + Long.MIN_VALUE > signed);
       }
       putLong(words + 8 * at, word);
       putInt(order + 4 * at, row);
@@ -127,6 +190,6 @@ final class RadixSort implements AutoCloseable {
 
   @Override
   public void close() {
-    scratch.close();
+    memory.close();
   }
 }

@@ -3,6 +3,8 @@ package io.gpuscan.arrow.internal.sort;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The steps of a sort that differ between engines, for a table of one size. Addresses and columns
@@ -17,16 +19,14 @@ interface SortKernels extends AutoCloseable {
 
   void keyRange(KeyField field, long range);
 
-  /** An order of zero stands for the input's own. */
-  void packKey(KeyField field, long order, long words);
-
-  void identityOrder(long order);
-
-  void markEdges(long words, long partitionMask, long peerMask, long edges);
-
   void rankStrings(Column strings, long ranks);
 
-  void gather(Column from, Column to, long order);
+  /**
+   * Fills each target with its source's rows in order, and adds the edges to zeroed bytes.
+   *
+   * @param layout the words of the key, least significant first
+   */
+  void sort(List<SortWord> layout, Map<Column, Column> targets, long edges);
 
   @Override
   default void close() {}

@@ -407,7 +407,7 @@ class AggregateTest extends EngineFixture {
         new WindowKeys(
             List.of(SortKey.ascending(KEY)), List.of(SortKey.ascending(TIME)), List.of()),
         functions,
-        0);
+        List.of());
   }
 
   /** Sorted already, with keys and ties of random length. */

@@ -147,6 +147,6 @@ abstract class EngineFixture {
         table.columns().stream().map(Column::type).toList(),
         new WindowKeys(List.of(), keys, List.of()),
         List.of(),
-        0);
+        List.of());
   }
 }

@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -98,6 +99,39 @@ class SortTest extends EngineFixture {
       rows.add(new Object[] {text.getBytes(StandardCharsets.UTF_8)});
     }
     assertSorts(rows);
+  }
+
+  /** An eighth of the rows is the most that are numbered by a hash table. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5, 500, 501})
+  void ranksStringsThatRepeat(int distinct) {
+    List<Object[]> rows = new ArrayList<>();
+    for (int i = 0; i < 4000; i++) {
+      int number = i * 7 % distinct;
+      String text = number == 0 ? "" : "customer-" + number / 3 + "\0".repeat(number % 3);
+      rows.add(new Object[] {text.getBytes(StandardCharsets.UTF_8)});
+    }
+    assertSorts(rows);
+  }
+
+  /** Half the rows share a key, which stays too large for a core's cache after the first pass. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 40})
+  void sortsMoreRowsThanACacheHolds(int timeShift) {
+    Random random = new Random(timeShift);
+    List<Object[]> rows = new ArrayList<>();
+    for (long i = 0; i < 140_001; i++) {
+      long key = random.nextBoolean() ? 77 : random.nextInt(900);
+      rows.add(new Object[] {key, random.nextLong() >> timeShift + random.nextInt(20), i});
+    }
+    List<SortKey> keys = List.of(SortKey.ascending(0), new SortKey(1, true, false));
+    Table sorted = sorted(table(Collections.nCopies(3, ColumnType.INT64), rows), keys);
+    rows.sort(order(keys.get(0)).thenComparing(order(keys.get(1))));
+    for (int column = 0; column < 3; column++) {
+      int at = column;
+      assertThat(values(sorted.column(at), rows.size()))
+          .isEqualTo(rows.stream().map(row -> row[at]).toList());
+    }
   }
 
   private void assertSorts(List<Object[]> rows) {

@@ -87,15 +87,16 @@ public final class BatchVector extends ColumnVector {
     }
   }
 
-  /** Whether the values are of 64 bits, and none is NULL. */
-  boolean holdsPlainWords() {
-    return stored != ColumnType.BYTES && stored.width() == 8 && nullCount == 0;
+  /** Whether the values are of a fixed width, and none is NULL. */
+  boolean holdsPlainValues() {
+    return stored != ColumnType.BYTES && nullCount == 0;
   }
 
-  void copyWords(int from, int count, long target) {
+  void copyValues(int from, int count, long target) {
     Object base = address == 0 ? values : null;
     long start = address == 0 ? BASE : address;
-    Platform.copyMemory(base, start + 8L * from, null, target, 8L * count);
+    long width = stored.width();
+    Platform.copyMemory(base, start + width * from, null, target, width * count);
   }
 
   private void copy(Column source, long from, int rows) {
@@ -115,25 +116,47 @@ public final class BatchVector extends ColumnVector {
               (long) rows * stored.width(),
               (address, at, bytes) -> Platform.copyMemory(null, address, values, BASE + at, bytes));
     }
-    for (int i = 0; source.isNullable() && i < rows; i++) {
-      if ((from + i) % 8 == 0 && source.validityByte(from + i) == -1) {
-        i += 7;
-      } else if (!source.isValid(from + i)) {
-        nulls[i] = true;
-        nullCount++;
+    if (source.isNullable()) {
+      copyNulls(source, from, rows);
+    }
+  }
+
+  private void copyNulls(Column source, long from, int rows) {
+    for (long first = from & -64; first < from + rows; first += 64) {
+      for (long bits = ~source.validityWord(first); bits != 0; bits &= bits - 1) {
+        long i = first + Long.numberOfTrailingZeros(bits) - from;
+        if (i >= 0 && i < rows) {
+          nulls[(int) i] = true;
+          nullCount++;
+        }
       }
     }
   }
 
+  /** Gathers words until a row has no position, and returns that row. */
+  private int gatherWords(long source, long positions, int first, int rows) {
+    int i = first;
+    for (; i < rows; i++) {
+      long position = Platform.getLong(null, positions + 8L * i);
+      if (position < 0) {
+        break;
+      }
+      values[i] = Platform.getLong(null, source + 8 * position);
+    }
+    return i;
+  }
+
   private void gather(Output output, long from, int rows) {
     int width = stored.width();
-    boolean words = width == 8 && stored != ColumnType.BYTES && !output.source().isNullable();
+    boolean words = isPlainWords(output.source()) && isPlainWords(output.positions());
     for (int i = 0; i < rows; i++) {
-      long position = position(output, from + i);
-      if (words && position >= 0) {
-        values[i] = output.source().word(position);
-        continue;
+      if (words) {
+        i = gatherWords(output.source().data(), output.positions().address(from), i, rows);
+        if (i == rows) {
+          break;
+        }
       }
+      long position = position(output, from + i);
       Column holder = holder(output, position);
       long row = position < 0 ? from + i : position;
       boolean missing = holder == null || !holder.isValid(row);
@@ -155,6 +178,13 @@ public final class BatchVector extends ColumnVector {
         }
       }
     }
+  }
+
+  private static boolean isPlainWords(Column column) {
+    return column.type() != ColumnType.BYTES
+        && column.type().width() == 8
+        && !column.isNullable()
+        && !column.isPaged();
   }
 
   private static long position(Output output, long row) {

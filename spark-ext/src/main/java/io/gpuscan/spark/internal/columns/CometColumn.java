@@ -12,7 +12,7 @@ import org.apache.spark.unsafe.Platform;
  * The Arrow buffers behind one of Comet's vectors, which are copied in bulk. Comet renames Arrow's
  * classes, so the addresses come by reflection. They are good until Comet's next batch.
  */
-final class CometColumn {
+final class CometColumn implements StringSource {
   private static final String PLAIN_VECTOR = "org.apache.comet.vector.CometPlainVector";
 
   /**
@@ -115,17 +115,19 @@ final class CometColumn {
     }
   }
 
-  /** Where a row's string starts. Arrow lets a NULL have bytes too. */
-  int offset(int row) {
-    return Platform.getInt(null, offsets + 4L * row);
-  }
-
-  int length(int row) {
+  @Override
+  public int length(int row) {
     return offset(row + 1) - offset(row);
   }
 
-  /** Copies the bytes between two offsets. */
-  void copyBytes(int start, int end, long target) {
-    Platform.copyMemory(null, data + start, null, target, end - start);
+  @Override
+  public long copy(int from, int to, long target) {
+    int bytes = offset(to) - offset(from);
+    ValueWriter.copy(null, data + offset(from), target, bytes);
+    return target + bytes;
+  }
+
+  private int offset(int row) {
+    return Platform.getInt(null, offsets + 4L * row);
   }
 }

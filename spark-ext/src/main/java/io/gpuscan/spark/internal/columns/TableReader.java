@@ -128,10 +128,9 @@ public final class TableReader {
     } else {
       batch = (ColumnarBatch) item;
       nextInBatch = 0;
-      copiesStrings =
-          variable.stream().allMatch(source -> StringCopier.suits(batch.column(source.field)));
+      copiesStrings = true;
       for (int i = 0; copiesStrings && i < copiers.size(); i++) {
-        copiers.get(i).open(batch.column(variable.get(i).field));
+        copiesStrings = copiers.get(i).open(batch.column(variable.get(i).field));
       }
     }
   }

@@ -71,8 +71,8 @@ final class ValueWriter {
     }
     long data = table.column(index).data();
     boolean hasNulls = vector.hasNull();
-    if (vector instanceof BatchVector own && own.holdsPlainWords()) {
-      own.copyWords(from, count, data + 8L * row);
+    if (vector instanceof BatchVector own && own.holdsPlainValues()) {
+      own.copyValues(from, count, table.column(index).address(row));
     } else if (encoding == Encoding.LONG || holdsUnscaledLongs(vector)) {
       writeLongs(vector, from, count, row, data, hasNulls);
     } else if (encoding == Encoding.DOUBLE) {

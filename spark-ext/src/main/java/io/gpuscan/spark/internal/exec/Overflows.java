@@ -34,7 +34,7 @@ final class Overflows {
       raise(job.columns().get(spec.keys().order().get(0).column()).dataType());
     }
     int index =
-        spec.outputColumns()
+        spec.outputColumns().size()
             + spec.functions().stream()
                 .limit(failure.function().getAsInt())
                 .mapToInt(f -> f.resultTypes().size())

@@ -27,8 +27,8 @@ final class PackedInput implements HostRows {
 
   /** The slices must be {@link Slice#isWholeInMemory}. */
   PackedInput(List<Slice> slices, List<ColumnType> types) {
-    columns = types.stream().map(NarrowColumn::new).toList();
-    slices.forEach(slice -> add(slice.payload()));
+    columns = types.stream().map(type -> new NarrowColumn(type, slices.size())).toList();
+    slices.forEach(this::add);
   }
 
   @Override
@@ -52,9 +52,12 @@ final class PackedInput implements HostRows {
     }
   }
 
-  private void add(Payload payload) {
-    payload.describeTo(columns, rows, bytes);
-    rows += payload.rows();
+  private void add(Slice slice) {
+    for (NarrowColumn.Run run : slice.stored().runs()) {
+      columns.get(run.column()).add(run, rows, slice.rows(), bytes);
+    }
+    Payload payload = slice.payload();
+    rows += slice.rows();
     bytes += payload.size();
     Span last = spans.isEmpty() ? null : spans.get(spans.size() - 1);
     if (last != null && last.address + last.bytes == payload.offset()) {

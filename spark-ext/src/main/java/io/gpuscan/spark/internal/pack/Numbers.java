@@ -3,15 +3,15 @@ package io.gpuscan.spark.internal.pack;
 import org.apache.spark.unsafe.Platform;
 
 /**
- * Where the numbers of a column come from, and how they are narrowed. Plain 64-bit words, the
- * common case, have loops of their own.
+ * Where the numbers of a column come from, and how they are narrowed. The common kinds have loops
+ * of their own.
  *
  * @param lengths whether the numbers are the differences of neighbouring offsets
  */
 record Numbers(long address, int stride, boolean lengths, long minimum, int width) {
   /** At their full width. */
   static Numbers of(long address, int stride, boolean lengths) {
-    return new Numbers(address, stride, lengths, 0, 8);
+    return new Numbers(address, stride, lengths, 0, Math.min(8, stride));
   }
 
   /** Narrowed to hold a range, which may be empty. */
@@ -22,6 +22,9 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
 
   /** Narrowed to hold the first rows. */
   Numbers narrowed(int rows) {
+    if (stride == 4) {
+      return narrowedInts(rows);
+    }
     long lowest = Long.MAX_VALUE;
     long highest = Long.MIN_VALUE;
     boolean words = areWords();
@@ -29,6 +32,17 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
       long value = words ? Platform.getLong(null, address + 8L * row) : read(row);
       lowest = value < lowest ? value : lowest;
       highest = value > highest ? value : highest;
+    }
+    return between(lowest, highest);
+  }
+
+  private Numbers narrowedInts(int rows) {
+    int lowest = Integer.MAX_VALUE;
+    int highest = Integer.MIN_VALUE;
+    for (int row = 0; row < rows; row++) {
+      int value = Platform.getInt(null, address + 4L * row);
+      lowest = Math.min(lowest, value);
+      highest = Math.max(highest, value);
     }
     return between(lowest, highest);
   }
@@ -42,15 +56,17 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
     return stride >= 8 ? word : word << 64 - 8 * stride >> 64 - 8 * stride;
   }
 
+  /** Whether the bytes to write are those of the column. */
+  boolean areUnchanged() {
+    return !lengths && width == stride && minimum == 0;
+  }
+
   /** Writes the rows that a range of an order names, and returns where they end. */
   long copy(int[] order, int start, int end, byte[] target, long cursor) {
-    if (areWords()) {
-      copyWords(address, minimum, width, order, start, end, target, cursor);
+    if (lengths) {
+      copyLengths(order, start, end, target, cursor);
     } else {
-      long at = cursor;
-      for (int i = start; i < end; i++, at += width) {
-        Platform.putLong(target, at, read(order[i]) - minimum);
-      }
+      copyWords(address, stride, minimum, width, order, start, end, target, cursor);
     }
     return cursor + (long) width * (end - start);
   }
@@ -59,8 +75,22 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
     return stride == 8 && !lengths;
   }
 
+  private void copyLengths(int[] order, int start, int end, byte[] target, long cursor) {
+    long offsets = address;
+    long base = minimum;
+    int step = width;
+    long at = cursor;
+    for (int i = start; i < end; i++, at += step) {
+      long offset = offsets + 8L * order[i];
+      long length = Platform.getLong(null, offset + 8) - Platform.getLong(null, offset);
+      Platform.putLong(target, at, length - base);
+    }
+  }
+
+  /** A word takes in a narrow value's neighbours, but only above the bytes that are kept. */
   private static void copyWords(
       long source,
+      long spacing,
       long base,
       int step,
       int[] order,
@@ -70,7 +100,7 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
       long cursor) {
     long at = cursor;
     for (int i = start; i < end; i++, at += step) {
-      Platform.putLong(target, at, Platform.getLong(null, source + 8L * order[i]) - base);
+      Platform.putLong(target, at, Platform.getLong(null, source + spacing * order[i]) - base);
     }
   }
 }

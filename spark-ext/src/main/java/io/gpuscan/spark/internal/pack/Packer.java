@@ -6,6 +6,7 @@ import io.gpuscan.arrow.internal.column.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.unsafe.Platform;
 
@@ -22,6 +23,10 @@ public final class Packer {
   /** A payload and the bucket that it belongs to. */
   public record Packed(int bucket, Payload payload, long stringBytes) {}
 
+  /** One column, measured. The strings are null unless the numbers are their lengths. */
+  private record Measured(List<Numbers> numbers, Strings strings) {}
+
+  private final boolean narrows;
   private final BucketRuns runs;
   private final long[] cursors;
   private byte[] buffer = new byte[0];
@@ -32,6 +37,16 @@ public final class Packer {
   private int[] used;
 
   public Packer(int buckets) {
+    this(buckets, true);
+  }
+
+  /** For rows that stay in their task, where a plain copy costs less than narrowing saves. */
+  public static Packer unshuffled() {
+    return new Packer(1, false);
+  }
+
+  private Packer(int buckets, boolean narrows) {
+    this.narrows = narrows;
     runs = new BucketRuns(buckets);
     cursors = new long[buckets];
   }
@@ -55,37 +70,37 @@ public final class Packer {
     bucketOf = buckets;
     runs.group(buckets, rows);
     used = IntStream.range(0, cursors.length).filter(bucket -> runs.rowsOf(bucket) > 0).toArray();
-    List<List<Numbers>> numbers = table.columns().stream().map(this::measure).toList();
-    List<long[]> strings = table.columns().stream().map(this::stringBytes).toList();
-    List<Packed> payloads = layOut(table, numbers, strings, origin);
-    for (int i = 0; i < numbers.size(); i++) {
+    List<Measured> columns = table.columns().stream().map(this::measure).toList();
+    List<Packed> payloads = layOut(table, columns, origin);
+    for (int i = 0; i < columns.size(); i++) {
       writeNulls(table.column(i));
-      numbers.get(i).forEach(this::writeNumbers);
-      if (table.column(i).type() == ColumnType.BYTES) {
-        writeStrings(table.column(i), strings.get(i));
+      columns.get(i).numbers.forEach(this::writeNumbers);
+      if (columns.get(i).strings != null) {
+        writeStrings(columns.get(i).strings);
       }
     }
     return payloads;
   }
 
-  private List<Numbers> measure(Column column) {
-    return switch (column.type()) {
-      case BYTES -> List.of(narrowed(column, column.offsets() + 8L * from, 8, true));
-      case FLOAT64 -> List.of(Numbers.of(column.address(from), 8, false));
-      case INT128 ->
-          List.of(
-              narrowed(column, column.address(from), 16, false),
-              narrowed(column, column.address(from) + 8, 16, false));
-      default -> List.of(narrowed(column, column.address(from), column.type().width(), false));
-    };
+  private Measured measure(Column column) {
+    if (column.type() == ColumnType.BYTES) {
+      Strings strings = new Strings(column, from, rows, bucketOf, cursors.length);
+      return new Measured(List.of(strings.lengths()), strings);
+    }
+    return new Measured(
+        column.type() == ColumnType.INT128
+            ? List.of(numbers(column, 0), numbers(column, 8))
+            : List.of(numbers(column, 0)),
+        null);
   }
 
-  /** A NULL's value is ignored, but for a string's length, which the next string depends on. */
-  private Numbers narrowed(Column column, long address, int stride, boolean lengths) {
-    Numbers numbers = Numbers.of(address, stride, lengths);
-    return lengths || !column.isNullable()
-        ? numbers.narrowed(rows)
-        : narrowedValid(column, numbers);
+  /** A NULL's value is ignored. */
+  private Numbers numbers(Column column, int offset) {
+    Numbers numbers = Numbers.of(column.address(from) + offset, column.type().width(), false);
+    if (!narrows || column.type() == ColumnType.FLOAT64) {
+      return numbers;
+    }
+    return column.isNullable() ? narrowedValid(column, numbers) : numbers.narrowed(rows);
   }
 
   private Numbers narrowedValid(Column column, Numbers numbers) {
@@ -101,37 +116,22 @@ public final class Packer {
     return numbers.between(minimum, maximum);
   }
 
-  private long[] stringBytes(Column column) {
-    if (column.type() != ColumnType.BYTES) {
-      return new long[0];
-    }
-    long[] totals = new long[cursors.length];
-    long offsets = column.offsets() + 8L * from;
-    for (int i = 0; i < rows; i++, offsets += 8) {
-      totals[bucketOf[i]] += Platform.getLong(null, offsets + 8) - Platform.getLong(null, offsets);
-    }
-    return totals;
-  }
-
-  private List<Packed> layOut(
-      Table table, List<List<Numbers>> numbers, List<long[]> strings, int origin) {
-    List<Numbers> all = numbers.stream().flatMap(List::stream).toList();
-    List<long[]> texts = strings.stream().filter(totals -> totals.length > 0).toList();
+  private List<Packed> layOut(Table table, List<Measured> columns, int origin) {
+    List<Numbers> all = columns.stream().flatMap(column -> column.numbers.stream()).toList();
+    List<Strings> texts = columns.stream().map(Measured::strings).filter(Objects::nonNull).toList();
     long bitmaps = table.columns().stream().filter(Column::isNullable).count();
     long rowBytes = all.stream().mapToLong(Numbers::width).sum();
     long headers =
-        Payload.HEADER_BYTES
-            + numbers.size()
-            + all.size() * Payload.NUMBERS_HEADER_BYTES
-            + 8L * texts.size();
+        Payload.HEADER_BYTES + columns.size() + (long) all.size() * Payload.NUMBERS_HEADER_BYTES;
     long[] starts = new long[used.length + 1];
     long[] textBytes = new long[used.length];
     for (int i = 0; i < used.length; i++) {
-      for (long[] totals : texts) {
-        textBytes[i] += totals[used[i]];
-      }
       int count = runs.rowsOf(used[i]);
-      long size = headers + bitmaps * ((count + 7) / 8) + rowBytes * count + textBytes[i] + 8;
+      long size = headers + bitmaps * ((count + 7) / 8) + rowBytes * count + 8;
+      for (Strings strings : texts) {
+        textBytes[i] += strings.bytes(used[i]);
+        size += strings.packedBytes(used[i]);
+      }
       starts[i + 1] = starts[i] + (size + 7 & -8);
     }
     reserve(starts[used.length]);
@@ -203,6 +203,12 @@ public final class Packer {
       Platform.putLong(buffer, cursors[bucket] + 1, numbers.minimum());
       cursors[bucket] += Payload.NUMBERS_HEADER_BYTES;
     }
+    if (cursors.length == 1 && numbers.areUnchanged()) {
+      long bytes = (long) numbers.width() * rows;
+      Platform.copyMemory(null, numbers.address(), buffer, cursors[0], bytes);
+      cursors[0] += bytes;
+      return;
+    }
     for (int run = 0; numbers.width() > 0 && run < runs.runs(); run++) {
       int bucket = runs.bucket(run);
       cursors[bucket] =
@@ -210,36 +216,14 @@ public final class Packer {
     }
   }
 
-  private void writeStrings(Column column, long[] totals) {
+  private void writeStrings(Strings strings) {
     for (int bucket : used) {
-      Platform.putLong(buffer, cursors[bucket], totals[bucket]);
-      cursors[bucket] += 8;
+      cursors[bucket] = strings.writeHeader(bucket, buffer, cursors[bucket]);
     }
     for (int run = 0; run < runs.runs(); run++) {
-      cursors[runs.bucket(run)] =
-          copyStrings(column, runs.start(run), runs.end(run), cursors[runs.bucket(run)]);
+      int bucket = runs.bucket(run);
+      cursors[bucket] =
+          strings.copyTails(runs.order(), runs.start(run), runs.end(run), buffer, cursors[bucket]);
     }
-  }
-
-  private long copyStrings(Column column, int start, int end, long cursor) {
-    int[] order = runs.order();
-    byte[] target = buffer;
-    long data = column.data();
-    long offsets = column.offsets() + 8L * from;
-    long at = cursor;
-    for (int i = start; i < end; i++) {
-      long offset = Platform.getLong(null, offsets + 8L * order[i]);
-      long length = Platform.getLong(null, offsets + 8L * order[i] + 8) - offset;
-      long source = data + offset;
-      if (length > 64) {
-        Platform.copyMemory(null, source, target, at, length);
-      } else {
-        for (long word = 0; word < length; word += 8) {
-          Platform.putLong(target, at + word, Platform.getLong(null, source + word));
-        }
-      }
-      at += length;
-    }
-    return at;
   }
 }

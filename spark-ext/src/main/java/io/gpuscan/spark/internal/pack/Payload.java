@@ -4,6 +4,7 @@ import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.NarrowColumn;
 import io.gpuscan.arrow.internal.column.TableBuilder;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -18,8 +19,10 @@ import org.apache.spark.unsafe.Platform;
  * column:   has NULLs (1), a bit for each NULL row if so, then
  *             numbers                       a value of up to 64 bits
  *             numbers, numbers              low and high words
- *             numbers, total (8), bytes     the lengths and the text of strings
+ *             numbers, text                 the lengths and the text of strings
  * numbers:  width (1), base (8), then each value less the base, in that many bytes
+ * text:     the total of the lengths (8), the sizes of the next two (4 each), the prefix of every
+ *           string that is not empty, and the tails that follow it
  * </pre>
  *
  * <p>The origin is the index of the input partition that the rows came from. It orders ties, since
@@ -28,6 +31,7 @@ import org.apache.spark.unsafe.Platform;
 public record Payload(Object base, long offset, int size) {
   static final int HEADER_BYTES = 16;
   static final int NUMBERS_HEADER_BYTES = 9;
+  static final int TEXT_HEADER_BYTES = 16;
 
   public static Payload of(byte[] bytes) {
     return new Payload(bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length);
@@ -68,20 +72,29 @@ public record Payload(Object base, long offset, int size) {
     Platform.putLong(base, offset + 8, fingerprint);
   }
 
-  /** The total length of the strings of each column. */
-  public long[] stringBytes(List<ColumnType> types) {
-    long[] totals = new long[types.size()];
+  /** Where each column lies in it. One of 128 bits has two runs. */
+  public List<NarrowColumn.Run> runs(List<ColumnType> types) {
+    List<NarrowColumn.Run> runs = new ArrayList<>(types.size());
     long at = offset + HEADER_BYTES;
-    for (int i = 0; i < totals.length; i++) {
-      at = afterNumbers(afterNulls(at));
-      if (types.get(i) == ColumnType.INT128) {
+    for (int column = 0; column < types.size(); column++) {
+      int nulls = Platform.getByte(base, at) == 0 ? NarrowColumn.NO_NULLS : place(at + 1);
+      at = afterNulls(at);
+      for (int word = 0; 8 * word < types.get(column).width(); word++) {
+        int values = place(at + NUMBERS_HEADER_BYTES);
+        int width = Platform.getByte(base, at);
+        long minimum = Platform.getLong(base, at + 1);
         at = afterNumbers(at);
-      } else if (types.get(i) == ColumnType.BYTES) {
-        totals[i] = Platform.getLong(base, at);
-        at += 8 + totals[i];
+        NarrowColumn.Text text = NarrowColumn.Text.NONE;
+        if (types.get(column) == ColumnType.BYTES) {
+          text =
+              new NarrowColumn.Text(
+                  place(at + TEXT_HEADER_BYTES), prefixBytes(at), Platform.getLong(base, at));
+          at = afterText(at);
+        }
+        runs.add(new NarrowColumn.Run(column, word, nulls, values, width, minimum, text));
       }
     }
-    return totals;
+    return runs;
   }
 
   public void appendTo(TableBuilder table) {
@@ -113,33 +126,16 @@ public record Payload(Object base, long offset, int size) {
     table.addRows(to - from);
   }
 
-  /**
-   * Adds the rows to columns that a GPU will unpack.
-   *
-   * @param position where a copy of this payload starts in the block that the GPU receives
-   */
-  public void describeTo(List<NarrowColumn> columns, int firstRow, long position) {
-    long shift = position - offset;
-    long at = offset + HEADER_BYTES;
-    for (NarrowColumn column : columns) {
-      long nulls = Platform.getByte(base, at) == 0 ? NarrowColumn.NO_NULLS : shift + at + 1;
-      at = afterNulls(at);
-      for (int word = 0; 8 * word < column.type().width(); word++) {
-        long values = shift + at + NUMBERS_HEADER_BYTES;
-        int width = Platform.getByte(base, at);
-        long minimum = Platform.getLong(base, at + 1);
-        NarrowColumn.Run run =
-            new NarrowColumn.Run(firstRow, rows(), nulls, values, width, minimum, word);
-        at = afterNumbers(at);
-        if (column.type() == ColumnType.BYTES) {
-          long total = Platform.getLong(base, at);
-          column.add(run, shift + at + 8, total);
-          at += 8 + total;
-        } else {
-          column.add(run);
-        }
-      }
-    }
+  private int place(long at) {
+    return (int) (at - offset);
+  }
+
+  private int prefixBytes(long text) {
+    return Platform.getInt(base, text + 8);
+  }
+
+  private long afterText(long at) {
+    return at + TEXT_HEADER_BYTES + prefixBytes(at) + Platform.getInt(base, at + 12);
   }
 
   private long afterNulls(long at) {
@@ -169,8 +165,8 @@ public record Payload(Object base, long offset, int size) {
     int width = Platform.getByte(base, at);
     long minimum = Platform.getLong(base, at + 1);
     long source = at + NUMBERS_HEADER_BYTES + (long) width * from;
-    if (width == 8 && stride == 8 && minimum == 0) {
-      Platform.copyMemory(base, source, null, target, 8L * (to - from));
+    if (width == stride && minimum == 0) {
+      Platform.copyMemory(base, source, null, target, (long) width * (to - from));
       return;
     }
     long mask = width == 8 ? -1 : (1L << 8 * width) - 1;
@@ -184,10 +180,12 @@ public record Payload(Object base, long offset, int size) {
 
   private long readStrings(long at, int from, int to, TableBuilder table, int index) {
     long lengths = table.column(index).offsets() + 8L * table.rows() + 8;
-    long skipped = 0;
+    long text = afterNumbers(at);
+    int prefix = prefixBytes(text);
+    long tails = text + TEXT_HEADER_BYTES + prefix;
     for (int row = 0; row < from; row++) {
       readNumbers(at, row, row + 1, lengths, 8);
-      skipped += Platform.getLong(null, lengths);
+      tails += Math.max(0, Platform.getLong(null, lengths) - prefix);
     }
     readNumbers(at, from, to, lengths, 8);
     long start = Platform.getLong(null, lengths - 8);
@@ -202,8 +200,36 @@ public record Payload(Object base, long offset, int size) {
       table.reserveStrings(index, table.rows(), end - start);
       return readStrings(at, from, to, table, index);
     }
-    long total = afterNumbers(at);
-    Platform.copyMemory(base, total + 8 + skipped, null, before.data() + start, end - start);
-    return total + 8 + Platform.getLong(base, total);
+    if (prefix == 0) {
+      Platform.copyMemory(base, tails, null, before.data() + start, end - start);
+    } else {
+      joinStrings(text, tails, before.data(), lengths - 8, to - from);
+    }
+    return afterText(text);
+  }
+
+  /** Writes the prefix and the next tail for each string that the offsets leave room for. */
+  private void joinStrings(long text, long firstTail, long data, long offsets, int rows) {
+    int prefix = prefixBytes(text);
+    long tail = firstTail;
+    for (int i = 0; i < rows; i++) {
+      long start = Platform.getLong(null, offsets + 8L * i);
+      long rest = Platform.getLong(null, offsets + 8L * i + 8) - start - prefix;
+      if (rest >= 0) {
+        copyWords(text + TEXT_HEADER_BYTES, data + start, prefix);
+        copyWords(tail, data + start + prefix, rest);
+        tail += rest;
+      }
+    }
+  }
+
+  private void copyWords(long source, long target, long bytes) {
+    if (bytes > 64) {
+      Platform.copyMemory(base, source, null, target, bytes);
+      return;
+    }
+    for (long at = 0; at < bytes; at += 8) {
+      Platform.putLong(null, target + at, Platform.getLong(base, source + at));
+    }
   }
 }

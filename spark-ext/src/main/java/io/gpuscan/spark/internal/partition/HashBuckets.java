@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.partition;
 
+import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
@@ -93,7 +94,7 @@ public final class HashBuckets {
     long start = Platform.getLong(null, offsets);
     for (int row = 0; row < rows; row++) {
       long end = Platform.getLong(null, offsets + 8L * row + 8);
-      hashes[row] = multiply(StringHash.of(data + start, (int) (end - start)), hashes[row]);
+      hashes[row] = multiply(Bytes.hash(data + start, (int) (end - start)), hashes[row]);
       start = end;
     }
   }

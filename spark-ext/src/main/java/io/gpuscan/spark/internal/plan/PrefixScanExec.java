@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -48,6 +49,7 @@ import scala.collection.immutable.Seq;
 public final class PrefixScanExec extends JavaUnaryExec {
   private final Seq<Expression> calls;
   private final Seq<Attribute> results;
+  private final Seq<Attribute> unread;
   private final Seq<Expression> partitionSpec;
   private final Seq<SortOrder> orderSpec;
   private final Option<TopK> topK;
@@ -60,12 +62,14 @@ public final class PrefixScanExec extends JavaUnaryExec {
   /**
    * Each call is a window expression. The results are those of their {@link Translation}s in turn.
    *
+   * @param unread the columns of the child that it does not pass on
    * @param topK lets it leave out rows beyond a rank. Those that remain may have too low a rank,
    *     though still beyond the limit, so a filter must follow.
    */
   public PrefixScanExec(
       Seq<Expression> calls,
       Seq<Attribute> results,
+      Seq<Attribute> unread,
       Seq<Expression> partitionSpec,
       Seq<SortOrder> orderSpec,
       Option<TopK> topK,
@@ -75,6 +79,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
     super(child);
     this.calls = calls;
     this.results = results;
+    this.unread = unread;
     this.partitionSpec = partitionSpec;
     this.orderSpec = orderSpec;
     this.topK = topK;
@@ -103,16 +108,45 @@ public final class PrefixScanExec extends JavaUnaryExec {
   }
 
   PrefixScanExec placed(Placement newPlacement, int newBuckets, SparkPlan newChild) {
-    PrefixScanExec moved =
+    return copy(unread, newPlacement, newBuckets, newChild);
+  }
+
+  PrefixScanExec without(List<Attribute> columns) {
+    return copy(seq(columns), placement, buckets, child());
+  }
+
+  private PrefixScanExec copy(
+      Seq<Attribute> newUnread, Placement newPlacement, int newBuckets, SparkPlan newChild) {
+    PrefixScanExec copy =
         new PrefixScanExec(
-            calls, results, partitionSpec, orderSpec, topK, newPlacement, newBuckets, newChild);
-    moved.copyTagsFrom(this);
-    return moved;
+            calls,
+            results,
+            newUnread,
+            partitionSpec,
+            orderSpec,
+            topK,
+            newPlacement,
+            newBuckets,
+            newChild);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  /** The positions of the child's columns that it passes on. */
+  List<Integer> passedColumns() {
+    List<Attribute> input = list(child().output());
+    AttributeSet dropped = AttributeSet.apply(Scala.<Expression>seq(list(unread)));
+    return IntStream.range(0, input.size())
+        .filter(column -> !dropped.contains(input.get(column)))
+        .boxed()
+        .toList();
   }
 
   @Override
   public Seq<Attribute> output() {
-    return seq(Stream.concat(list(child().output()).stream(), list(results).stream()).toList());
+    List<Attribute> input = list(child().output());
+    return seq(
+        Stream.concat(passedColumns().stream().map(input::get), list(results).stream()).toList());
   }
 
   @Override
@@ -166,7 +200,8 @@ public final class PrefixScanExec extends JavaUnaryExec {
 
   private RDD<ColumnarBatch> distribute() {
     WindowJob job = TableLayout.job(this, TaskConf.of(conf(), sparkContext()), scanMetrics(), name);
-    Distributor distributor = new Distributor(job, this);
+    // Windows that differ only in what they pass on can share a shuffle.
+    Distributor distributor = new Distributor(job, this, without(List.of()));
     return switch (placement) {
       case IN_PLACE -> distributor.inPlace();
       case CLUSTERED -> distributor.clustered(buckets);
@@ -219,6 +254,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
 
   @Override
   public List<Object> elements() {
-    return List.of(calls, results, partitionSpec, orderSpec, topK, placement, buckets, child());
+    return List.of(
+        calls, results, unread, partitionSpec, orderSpec, topK, placement, buckets, child());
   }
 }

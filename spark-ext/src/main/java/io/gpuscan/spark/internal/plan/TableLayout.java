@@ -54,9 +54,11 @@ final class TableLayout {
             .flatMap(order -> layout.sortKeys(order).stream())
             .toList();
     List<WindowFunction> functions = new ArrayList<>();
-    List<Integer> indices =
-        new ArrayList<>(IntStream.range(0, layout.input.size()).boxed().toList());
-    List<String> names = new ArrayList<>(list(layout.input).stream().map(Attribute::name).toList());
+    List<Integer> passed = scan.passedColumns();
+    List<Attribute> output = list(scan.output());
+    List<Integer> indices = new ArrayList<>(IntStream.range(0, passed.size()).boxed().toList());
+    List<String> names =
+        new ArrayList<>(output.stream().limit(passed.size()).map(Attribute::name).toList());
     for (Expression call : list(scan.calls())) {
       for (WindowFunction function :
           layout.translate((WindowExpression) call, scan.conf()).functions()) {
@@ -64,7 +66,7 @@ final class TableLayout {
           functions.add(function);
         }
         int first =
-            layout.input.size()
+            passed.size()
                 + functions.subList(0, functions.indexOf(function)).stream()
                     .mapToInt(earlier -> earlier.resultTypes().size())
                     .sum();
@@ -81,15 +83,12 @@ final class TableLayout {
     return new WindowJob(
         layout.columns,
         new WindowSpec(
-            types,
-            new WindowKeys(partitionKeys, orderKeys, List.of()),
-            functions,
-            layout.input.size()),
+            types, new WindowKeys(partitionKeys, orderKeys, List.of()), functions, passed),
         IntStream.range(0, indices.size())
             .mapToObj(
                 i ->
                     new WindowJob.OutputColumn(
-                        indices.get(i), scan.output().apply(i).dataType(), names.get(i)))
+                        indices.get(i), output.get(i).dataType(), names.get(i)))
             .toList(),
         scan.topK().orElse(null),
         conf,

@@ -21,7 +21,8 @@ public final class WindowRules extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return new UniteAsRows().apply(new AbsorbExchange().apply(plan));
+        SparkPlan absorbed = new AbsorbExchange().apply(plan);
+        return new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
       }
     };
   }

@@ -95,6 +95,7 @@ public final class WindowStrategy extends SparkStrategy {
           new PrefixScanExec(
               seq(split.calls()),
               seq(split.callResults()),
+              seq(List.of()),
               seq(window.partitionSpec()),
               seq(window.orderSpec()),
               Option.apply(cutsFirst ? null : limit.map(RankLimit::topK).orElse(null)),
@@ -142,6 +143,7 @@ public final class WindowStrategy extends SparkStrategy {
         new PrefixScanExec(
             seq(List.of(limit.call())),
             seq(List.of(rank)),
+            seq(List.of()),
             seq(window.partitionSpec()),
             seq(window.orderSpec()),
             Option.apply(limit.topK()),

@@ -1,6 +1,7 @@
 package io.gpuscan.spark.internal.spill;
 
 import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.column.NarrowColumn;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.TaskScope;
@@ -17,21 +18,31 @@ public final class PayloadStore {
   /** A payload, which may move from memory to disk. */
   public static final class Stored {
     private final int rows;
-    private final long[] stringBytes;
+    private final long stringBytes;
+    private List<NarrowColumn.Run> runs;
     private Supplier<Payload> source;
     private boolean spilled;
 
     private Stored(Payload payload, List<ColumnType> types) {
       rows = payload.rows();
-      stringBytes = payload.stringBytes(types);
+      runs = payload.runs(types);
+      long bytes = 0;
+      for (NarrowColumn.Run run : runs) {
+        bytes += run.text().bytes();
+      }
+      stringBytes = bytes;
     }
 
     int rows() {
       return rows;
     }
 
-    /** The length of the strings of each column. */
-    long[] stringBytes() {
+    /** Read while the payload was still in cache. A spilled one keeps only those with text. */
+    public List<NarrowColumn.Run> runs() {
+      return runs;
+    }
+
+    long stringBytes() {
       return stringBytes;
     }
 
@@ -110,6 +121,7 @@ public final class PayloadStore {
     }
     Supplier<byte[]> bytes = file.write(payload.toBytes());
     stored.source = () -> Payload.of(bytes.get());
+    stored.runs = stored.runs.stream().filter(run -> run.text().bytes() > 0).toList();
     stored.spilled = true;
   }
 }

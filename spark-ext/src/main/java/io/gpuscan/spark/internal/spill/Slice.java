@@ -5,7 +5,6 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.spark.internal.pack.Payload;
-import java.util.Arrays;
 import java.util.List;
 
 /** A range of the rows of a stored payload. */
@@ -29,11 +28,7 @@ public record Slice(PayloadStore.Stored stored, int from, int to) {
 
   /** Takes the strings to be of even length, so it is exact only for a whole payload. */
   long stringBytes() {
-    long strings = 0;
-    for (long bytes : stored.stringBytes()) {
-      strings += bytes;
-    }
-    return (long) ((double) strings * rows() / stored.rows());
+    return (long) ((double) stored.stringBytes() * rows() / stored.rows());
   }
 
   public static long rows(List<Slice> slices) {
@@ -49,7 +44,8 @@ public record Slice(PayloadStore.Stored stored, int from, int to) {
     long[] strings = new long[types.size()];
     slices.stream()
         .filter(slice -> slice.rows() == slice.stored.rows())
-        .forEach(slice -> Arrays.setAll(strings, i -> strings[i] + slice.stored.stringBytes()[i]));
+        .flatMap(slice -> slice.stored.runs().stream())
+        .forEach(run -> strings[run.column()] += run.text().bytes());
     TableBuilder table = new TableBuilder(memory, types, Math.toIntExact(rows(slices)), strings);
     slices.forEach(slice -> slice.payload().appendTo(table, slice.from, slice.to));
     return table;

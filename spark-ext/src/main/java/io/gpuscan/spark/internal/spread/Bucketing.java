@@ -15,6 +15,14 @@ sealed interface Bucketing extends Serializable {
   /** Whole keys, in any even way. */
   record ByKey(int buckets) implements Bucketing {}
 
+  /** All the rows, for the task that has them. */
+  record Unshuffled() implements Bucketing {
+    @Override
+    public int buckets() {
+      return 1;
+    }
+  }
+
   /** Whole keys, where Spark's own exchange would send them. */
   record AsSpark(int buckets) implements Bucketing {}
 

@@ -52,15 +52,16 @@ public final class Distributor {
   }
 
   private final WindowJob job;
-  private final SparkPlan operator;
+  private final SparkPlan identity;
   private final SparkPlan child;
   private final SQLConf conf;
   private final RDD<Object> input;
 
+  /** Operators whose identities are equal plans share a shuffle. */
   @SuppressWarnings("unchecked")
-  public Distributor(WindowJob job, SparkPlan operator) {
+  public Distributor(WindowJob job, SparkPlan operator, SparkPlan identity) {
     this.job = job;
-    this.operator = operator;
+    this.identity = identity;
     child = operator.children().head();
     conf = operator.conf();
     input = (RDD<Object>) (child.supportsColumnar() ? child.executeColumnar() : child.execute());
@@ -77,7 +78,12 @@ public final class Distributor {
                 () -> {
                   MapTask stages =
                       new MapTask(
-                          shipped, new Bucketing.ByKey(1), Optional.empty(), index, rows, context);
+                          shipped,
+                          new Bucketing.Unshuffled(),
+                          Optional.empty(),
+                          index,
+                          rows,
+                          context);
                   return Pull.map(
                       Pull.flatMap(new Pull<>(stages), List::iterator), Packer.Packed::payload);
                 },
@@ -153,10 +159,11 @@ public final class Distributor {
   }
 
   private RDD<ColumnarBatch> read(Layout own) {
-    QueryShuffles.Shared<Layout> offer = new QueryShuffles.Shared<>(operator.canonicalized(), own);
+    QueryShuffles.Shared<Layout> offer = new QueryShuffles.Shared<>(identity.canonicalized(), own);
     QueryShuffles.Shared<Layout> shared =
         conf.exchangeReuseEnabled() ? own.maps.query().share(offer) : offer;
-    WindowJob split = job.withSpec(shared.value().spec);
+    WindowJob split =
+        job.withSpec(job.spec().withTieBreakers(shared.value().spec.keys().tieBreakers()));
     Supplier<List<ReaderRdd.Task<ColumnarBatch>>> tasks =
         () ->
             shared.value().tasks().stream()

@@ -52,7 +52,10 @@ final class Stage {
     scope.reserveSpare(3 * bytes + 4L * Integer.BYTES * rows);
     table = new TableBuilder(scope.memory(), spec.columns(), rows);
     bucketOf = new int[rows];
-    packer = new Packer(bucketing.buckets());
+    packer =
+        bucketing instanceof Bucketing.Unshuffled
+            ? Packer.unshuffled()
+            : new Packer(bucketing.buckets());
     rowsByBucket = new long[bucketing.buckets()];
     stringBytesByBucket = rowsByBucket.clone();
     fingerprintsByBucket = rowsByBucket.clone();
@@ -110,7 +113,7 @@ final class Stage {
       HashBuckets.assign(rows, spec.keys().partition(), bucketing.buckets(), bucketOf);
     } else if (bucketing instanceof Bucketing.AsSpark) {
       HashBuckets.assignAsSpark(rows, spec.keys().partition(), bucketing.buckets(), bucketOf);
-    } else {
+    } else if (bucketing instanceof Bucketing.ByCuts) {
       ranges.assign(rows, origin, bucketOf);
     }
     List<Packer.Packed> payloads = packer.pack(rows, bucketOf, origin);

@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.topk;
 
+import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
@@ -7,7 +8,6 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.arrow.internal.sort.SortKey;
-import io.gpuscan.spark.internal.partition.StringHash;
 import java.util.Arrays;
 import java.util.List;
 
@@ -121,8 +121,7 @@ final class KeyNumbers {
     for (int row = 0; row < rows; row++) {
       long word = GOLDEN_RATIO;
       if (column.isValid(row)) {
-        word =
-            text ? StringHash.of(column.address(row), column.length(row)) : column.orderedBits(row);
+        word = text ? Bytes.hash(column.address(row), column.length(row)) : column.orderedBits(row);
       }
       hashes[row] = mix(hashes[row] + word);
     }

@@ -76,7 +76,7 @@ class FingerprintsTest {
             types,
             new WindowKeys(List.of(SortKey.ascending(0)), List.of(SortKey.ascending(1)), List.of()),
             List.of(),
-            3);
+            List.of(0, 1, 2));
     try (HostMemory memory = CpuEngine.get().openHostMemory(ArrowUtils.rootAllocator());
         TableBuilder table = new TableBuilder(memory, types, rows.size())) {
       rows.forEach(row -> add(table, row));

@@ -44,7 +44,7 @@ class MapReportsTest {
             List.of(ColumnType.INT64),
             new WindowKeys(List.of(), List.of(), List.of()),
             List.of(),
-            1);
+            List.of(0));
     List<Bucket> buckets = driver.takeBuckets(null, MAPS, spec, bucket -> Optional.empty());
     assertThat(buckets)
         .hasSize(BUCKETS)
