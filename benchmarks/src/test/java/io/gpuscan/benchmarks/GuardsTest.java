@@ -1,5 +1,8 @@
 package io.gpuscan.benchmarks;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -88,6 +91,24 @@ class GuardsTest {
     assertThat(new SparkRunner(spark, 0.01).select(spark, endless).finished()).isFalse();
     assertThat(runner.select(spark, "SELECT count(*) FROM range(7)").answer())
         .contains(List.of(7L));
+  }
+
+  @Test
+  void contendersTakeTurnsAndASlowOneRunsOnce() {
+    List<String> ran = new ArrayList<>();
+    Map<String, Supplier<Timing>> contenders = new LinkedHashMap<>();
+    for (String name : List.of("floor", "slow", "fast")) {
+      contenders.put(
+          name,
+          () -> {
+            ran.add(name);
+            double seconds = name.equals("slow") ? 60 : Math.abs(ran.size() - 4.5);
+            return new Timing(seconds, Optional.of(List.of()), Map.of(), List.of());
+          });
+    }
+    Map<String, Timing> best = Harness.bestInTurns(contenders, 2);
+    assertThat(ran).containsExactly("floor", "slow", "fast", "floor", "fast", "floor", "fast");
+    assertThat(best.values()).extracting(Timing::seconds).containsExactly(0.5, 60.0, 0.5);
   }
 
   private static Map<String, Timing> compare(Query query) {
