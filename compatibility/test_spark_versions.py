@@ -17,6 +17,7 @@ SUITES = {
     "RewriteBuiltinsTest": ["rarerAggregatesAndTypes", "anOverflowHasSparksCondition"],
     "ShuffleFormatTest": ["aCorruptFileIsRecomputed", "sparkDeletesTheFiles"],
     "DistributedScanTest": ["aHotKeyIsFoundAndSplit", "aLargeGlobalWindowSplitsWithNoSetting"],
+    "ComputedColumnsTest": ["smallExpressionsRunInOneLoop", "aPreviewSeesTheKeys"],
 }
 # From 4.2, Spark compares shuffle checksums when it recomputes lost map output.
 LOST_SHUFFLES = {

@@ -2,6 +2,7 @@ package io.gpuscan.spark.internal.columns;
 
 import io.gpuscan.sql.internal.interop.Scala;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection;
@@ -15,10 +16,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 public final class BatchProjection {
   private final List<Expression> columns;
   private final OnHeapColumnVector[] computed;
-  private final MutableColumnarRow target;
-
-  /** Null if every column is one of the input's. */
-  private final MutableProjection projection;
+  private final Consumer<ColumnarBatch> compute;
 
   /** The columns are bound to the input. Those that are computed must be of primitive types. */
   public BatchProjection(List<Expression> columns, int partition) {
@@ -29,14 +27,24 @@ public final class BatchProjection {
         values.stream()
             .map(value -> new OnHeapColumnVector(1, value.dataType()))
             .toArray(OnHeapColumnVector[]::new);
-    target = new MutableColumnarRow(computed);
-    projection =
+    compute =
         values.isEmpty()
-            ? null
-            : MutableProjection$.MODULE$.create(Scala.<Expression>seq(values)).target(target);
-    if (projection != null) {
-      projection.initialize(partition);
-    }
+            ? batch -> {}
+            : ProjectionLoop.compile(values, computed, partition)
+                .orElseGet(() -> rowByRow(values, new MutableColumnarRow(computed), partition));
+  }
+
+  private static Consumer<ColumnarBatch> rowByRow(
+      List<Expression> values, MutableColumnarRow target, int partition) {
+    MutableProjection projection =
+        MutableProjection$.MODULE$.create(Scala.<Expression>seq(values)).target(target);
+    projection.initialize(partition);
+    return batch -> {
+      for (int row = 0; row < batch.numRows(); row++) {
+        target.rowId = row;
+        projection.apply(batch.getRow(row));
+      }
+    };
   }
 
   public ColumnarBatch apply(ColumnarBatch batch) {
@@ -45,10 +53,7 @@ public final class BatchProjection {
       vector.reset();
       vector.reserve(rows);
     }
-    for (int row = 0; projection != null && row < rows; row++) {
-      target.rowId = row;
-      projection.apply(batch.getRow(row));
-    }
+    compute.accept(batch);
     ColumnVector[] vectors = new ColumnVector[columns.size()];
     for (int i = 0, next = 0; i < vectors.length; i++) {
       vectors[i] =

@@ -10,6 +10,7 @@ import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.util.Utils;
 import scala.Enumeration;
 import scala.reflect.ClassTag;
@@ -76,5 +77,11 @@ public final class TaskRdd<I, O> extends RDD<O> {
 
   private RDD<I> source() {
     return firstParent(Scala.<I>anyTag());
+  }
+
+  /** What an operator gives: column batches if it can, and otherwise rows. */
+  @SuppressWarnings("unchecked")
+  public static RDD<Object> of(SparkPlan plan) {
+    return (RDD<Object>) (plan.supportsColumnar() ? plan.executeColumnar() : plan.execute());
   }
 }

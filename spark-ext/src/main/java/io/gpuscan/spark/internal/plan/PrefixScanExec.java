@@ -207,7 +207,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
       case CLUSTERED -> distributor.clustered(buckets);
       case COALESCED -> distributor.coalesced(buckets);
       case SPREAD ->
-          distributor.spread(list(outputOrdering()), buckets, Previewable.bytes(child()));
+          distributor.spread(list(outputOrdering()), buckets, Previewable.of(child(), job));
     };
   }
 

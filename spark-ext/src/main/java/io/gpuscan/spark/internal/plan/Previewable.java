@@ -1,8 +1,11 @@
 package io.gpuscan.spark.internal.plan;
 
+import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Comet;
+import io.gpuscan.spark.internal.spread.PreviewInput;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -27,8 +30,17 @@ final class Previewable {
 
   private Previewable() {}
 
+  /** Empty for a window with partition keys, which needs no preview. */
+  static Optional<PreviewInput> of(SparkPlan input, WindowJob job) {
+    OptionalLong bytes =
+        job.spec().keys().partition().isEmpty() ? bytes(input) : OptionalLong.empty();
+    return bytes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new PreviewInput(bytes.getAsLong(), KeyScans.of(input, job)));
+  }
+
   /** The size of the source, if the plan is such an input. Its subqueries must have run. */
-  static OptionalLong bytes(SparkPlan plan) {
+  private static OptionalLong bytes(SparkPlan plan) {
     SparkPlan stock = Comet.original(plan);
     // Comet runs its own copies of a scan's subqueries.
     if (stock instanceof FileSourceScanExec files && (stock == plan || !hasSubquery(files))) {

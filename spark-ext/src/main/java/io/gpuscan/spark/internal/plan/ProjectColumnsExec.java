@@ -51,6 +51,11 @@ public final class ProjectColumnsExec extends JavaUnaryExec {
     return column instanceof Alias alias ? alias.child() : (Expression) column;
   }
 
+  /** What each column is made of. */
+  List<Expression> sources() {
+    return list(columns).stream().map(ProjectColumnsExec::source).toList();
+  }
+
   private ProjectExec stock() {
     return new ProjectExec(columns, child());
   }
@@ -78,7 +83,7 @@ public final class ProjectColumnsExec extends JavaUnaryExec {
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
     List<Expression> bound =
-        list(columns).stream().map(column -> Trees.bind(source(column), child().output())).toList();
+        sources().stream().map(source -> Trees.bind(source, child().output())).toList();
     return new TaskRdd<ColumnarBatch, ColumnarBatch>(
         child().executeColumnar(),
         ColumnarBatch.class,

@@ -15,7 +15,6 @@ import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -58,13 +57,12 @@ public final class Distributor {
   private final RDD<Object> input;
 
   /** Operators whose identities are equal plans share a shuffle. */
-  @SuppressWarnings("unchecked")
   public Distributor(WindowJob job, SparkPlan operator, SparkPlan identity) {
     this.job = job;
     this.identity = identity;
     child = operator.children().head();
     conf = operator.conf();
-    input = (RDD<Object>) (child.supportsColumnar() ? child.executeColumnar() : child.execute());
+    input = TaskRdd.of(child);
   }
 
   /** No shuffle: each partition of the child holds whole keys. */
@@ -124,10 +122,9 @@ public final class Distributor {
    *
    * @param keys the window's partition and order keys
    * @param maxBuckets the partitions that Spark's own exchange would have had
-   * @param previewableBytes the size of the input, if its first rows are cheap to read twice
    */
   public RDD<ColumnarBatch> spread(
-      List<SortOrder> keys, int maxBuckets, OptionalLong previewableBytes) {
+      List<SortOrder> keys, int maxBuckets, Optional<PreviewInput> previewable) {
     MapStage maps = mapStage();
     TaskSizes.Targets targets = targets();
     List<SortKey> breakers = TaskRdd.keepsOrder(input) ? List.of() : Ties.breakers(job.spec());
@@ -149,7 +146,7 @@ public final class Distributor {
     Spreader spreader =
         new Spreader(splittable, maps, targets, partitions.orElse(Integer.MAX_VALUE));
     // A preview would size the tasks for rows that the limit drops.
-    OptionalLong previewed = job.topK() == null ? previewableBytes : OptionalLong.empty();
+    Optional<PreviewInput> previewed = job.topK() == null ? previewable : Optional.empty();
     return read(
         new Layout(
             splittable.spec(),

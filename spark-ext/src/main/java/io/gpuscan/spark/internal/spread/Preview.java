@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /**
  * Cuts a window with no partition keys into pieces before its input is read, from the first rows of
@@ -29,7 +30,10 @@ final class Preview {
   private Preview() {}
 
   /** Runs one wave of short tasks. Empty if their rows give no place to cut. */
-  static Optional<Cuts> cuts(WindowJob job, RDD<Object> input, int pieces, long sourceBytes) {
+  static Optional<Cuts> cuts(WindowJob job, RDD<Object> whole, PreviewInput source, int pieces) {
+    RDD<Object> input = source.keyScan().map(keys -> TaskRdd.of(keys.scan())).orElse(whole);
+    List<Expression> columns =
+        source.keyScan().map(PreviewInput.KeyScan::columns).orElse(job.columns());
     int maps = input.getNumPartitions();
     int tasks = Math.min(maps, input.sparkContext().defaultParallelism());
     int samples = Math.max(16, SAMPLES_PER_PIECE * pieces / Math.max(1, tasks));
@@ -39,19 +43,25 @@ final class Preview {
                 input,
                 byte[].class,
                 (origin, rows, context) ->
-                    List.of(sample(job, samples, origin, rows, context)).iterator()),
+                    List.of(sample(job, columns, samples, origin, rows, context)).iterator()),
             IntStream.range(0, tasks).map(task -> (int) ((long) task * maps / tasks)));
     // Files are compressed, so this is too few rows if anything, which only makes the halos safer.
     long rows =
-        sourceBytes / Math.max(1, job.spec().columns().stream().mapToInt(ColumnType::width).sum());
+        source.bytes()
+            / Math.max(1, job.spec().columns().stream().mapToInt(ColumnType::width).sum());
     return Cuts.forTasks(job.spec(), found, new TreeMap<>(Map.of(0, pieces)), rows / pieces + 1);
   }
 
   private static byte[] sample(
-      WindowJob job, int samples, int origin, Iterator<Object> input, TaskContext context) {
+      WindowJob job,
+      List<Expression> columns,
+      int samples,
+      int origin,
+      Iterator<Object> input,
+      TaskContext context) {
     try (TaskScope scope = job.open(context)) {
       Stage stage = new Stage(job.spec(), new Bucketing.ByKey(1), scope);
-      new TableReader(job.columns(), input, origin, stage.table(), stage.maxStringBytes()).fill();
+      new TableReader(columns, input, origin, stage.table(), stage.maxStringBytes()).fill();
       Table rows = stage.table().table();
       KeySample.Rate rate =
           new KeySample.Rate(

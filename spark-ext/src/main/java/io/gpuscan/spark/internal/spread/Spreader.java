@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -46,16 +45,12 @@ final class Spreader {
   }
 
   /** Hot buckets are shuffled again, by their cuts. */
-  List<Assignment> spread(int buckets, boolean maySplit, OptionalLong previewableBytes) {
-    boolean previews =
-        maySplit
-            && new Needs(job.spec()).allowSplit()
-            && job.spec().keys().partition().isEmpty()
-            && previewableBytes.stream().anyMatch(targets::isWorthPreview);
+  List<Assignment> spread(int buckets, boolean maySplit, Optional<PreviewInput> previewable) {
     Optional<Cuts> previewed =
-        previews
-            ? Preview.cuts(job, maps.input(), buckets, previewableBytes.getAsLong())
-            : Optional.empty();
+        previewable
+            .filter(input -> maySplit && new Needs(job.spec()).allowSplit())
+            .filter(input -> targets.isWorthPreview(input.bytes()))
+            .flatMap(input -> Preview.cuts(job, maps.input(), input, buckets));
     Bucketing bucketing =
         previewed
             .filter(cuts -> cuts.pieces() <= mostTasks)

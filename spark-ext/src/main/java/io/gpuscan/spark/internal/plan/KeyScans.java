@@ -1,0 +1,83 @@
+package io.gpuscan.spark.internal.plan;
+
+import static io.gpuscan.sql.internal.interop.Scala.list;
+import static io.gpuscan.sql.internal.interop.Scala.seq;
+
+import io.gpuscan.arrow.internal.sort.SortKey;
+import io.gpuscan.spark.internal.exec.WindowJob;
+import io.gpuscan.spark.internal.spread.PreviewInput.KeyScan;
+import io.gpuscan.sql.internal.interop.Scala;
+import io.gpuscan.sql.internal.interop.Trees;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Narrows a window's scan to its keys, for a preview. A reader fetches a whole row group of each
+ * column before it gives the first row.
+ */
+final class KeyScans {
+  private KeyScans() {}
+
+  /** Empty unless the input is a scan of files that are already listed, or a projection of one. */
+  static Optional<KeyScan> of(SparkPlan input, WindowJob job) {
+    SparkPlan source = input instanceof ProjectColumnsExec project ? project.child() : input;
+    if (!(source instanceof FileSourceScanExec files)
+        || !files.supportsColumnar()
+        || !(files.relation().location() instanceof InMemoryFileIndex)
+        || !files.subqueries().isEmpty()
+        || !files.dataFilters().isEmpty()) {
+      return Optional.empty();
+    }
+    List<? extends Expression> fields =
+        input instanceof ProjectColumnsExec project ? project.sources() : list(files.output());
+    List<Expression> columns = new ArrayList<>();
+    job.columns().forEach(column -> columns.add(new Literal(null, column.dataType())));
+    for (SortKey key : job.spec().keys().all()) {
+      columns.set(key.column(), unbound(job.columns().get(key.column()), fields));
+    }
+    SparkPlan scan = narrowed(files, AttributeSet.apply(Scala.<Expression>seq(columns)));
+    return Optional.of(
+        new KeyScan(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
+  }
+
+  private static Expression unbound(Expression column, List<? extends Expression> fields) {
+    return Trees.replace(
+        column,
+        node ->
+            node instanceof BoundReference field
+                ? Optional.of(fields.get(field.ordinal()))
+                : Optional.empty());
+  }
+
+  /** The columns in the files come first. The arguments of a scan differ between versions. */
+  private static SparkPlan narrowed(FileSourceScanExec files, AttributeSet read) {
+    StructField[] stored = files.requiredSchema().fields();
+    List<Attribute> all = list(files.output());
+    List<Attribute> output = new ArrayList<>();
+    StructType schema = new StructType();
+    for (int i = 0; i < all.size(); i++) {
+      if (i >= stored.length || read.contains(all.get(i))) {
+        output.add(all.get(i));
+        schema = i < stored.length ? schema.add(stored[i]) : schema;
+      }
+    }
+    Object[] arguments = new Object[files.productArity()];
+    for (int i = 0; i < arguments.length; i++) {
+      Object old = files.productElement(i);
+      arguments[i] =
+          old == files.output() ? seq(output) : old == files.requiredSchema() ? schema : old;
+    }
+    return files.makeCopy(arguments);
+  }
+}

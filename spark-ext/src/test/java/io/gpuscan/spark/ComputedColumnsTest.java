@@ -1,0 +1,89 @@
+package io.gpuscan.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuscan.spark.internal.columns.ProjectionLoops;
+import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.plan.ProjectColumnsExec;
+import io.gpuscan.spark.internal.resources.Metric;
+import java.nio.file.Path;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Expressions between a scan of files and a window, which are computed on the scan's batches. */
+class ComputedColumnsTest extends EngineSuite {
+  private static final int ROWS = 6000;
+
+  @TempDir static Path folder;
+
+  @BeforeEach
+  void createTable() {
+    set(Setting.REWRITE_BUILTINS, true);
+    session
+        .sql(
+            """
+            SELECT id, nullif(id * 7 % 11, 3) n, IF(id % 9 = 0, NULL, concat('é%s"', id % 13)) s,
+              CAST(id / 7 AS DECIMAL(30, 3)) big, hash(id) t, id % 2 part
+            FROM range(0, #, 1, 2)
+            """
+                .replace("#", String.valueOf(ROWS)))
+        .write()
+        .mode("ignore")
+        .partitionBy("part")
+        .parquet(folder.resolve("d").toString());
+    session.read().parquet(folder.resolve("d").toString()).createOrReplaceTempView("d");
+  }
+
+  @Test
+  void smallExpressionsRunInOneLoop() {
+    session.udf().register("twice", (UDF1<Long, Long>) id -> 2 * id, DataTypes.LongType);
+    assertComputes("n % 4 a, id > n b, tinyint(n) c, smallint(n) e, float(n / 3) f", true);
+    assertComputes("length(s) a, s RLIKE '%s\"1.' b, double(big) c, twice(id) e", true);
+    assertComputes("date_add(DATE '2020-02-27', int(n)) a, timestamp_seconds(id) b", true);
+    assertComputes(
+        "CASE WHEN n > 5 THEN part WHEN s > 'a' THEN (SELECT max(t) FROM d) END a", true);
+  }
+
+  @Test
+  void theOthersRunRowByRow() {
+    assertComputes("sqrt(n) + 1 a, sqrt(n) * 2 b", false);
+    assertComputes("n" + " * n % 5".repeat(20) + " a", false);
+  }
+
+  private void assertComputes(String columns, boolean inOneLoop) {
+    String query =
+        "SELECT *, row_number() OVER (PARTITION BY a ORDER BY id) FROM (SELECT id, %s FROM d)"
+            .formatted(columns);
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan().matches(query);
+    assertThat(result.operators(ProjectColumnsExec.class))
+        .as(columns)
+        .singleElement()
+        .matches(projection -> ProjectionLoops.compiles(projection) == inOneLoop);
+  }
+
+  @Test
+  void anErrorIsSparks() {
+    set("spark.sql.ansi.enabled", true);
+    assertThatThrownBy(() -> assertThatQuery("SELECT sum(id DIV n) OVER (PARTITION BY s) FROM d"))
+        .hasMessageContaining("DIVIDE_BY_ZERO");
+  }
+
+  /** Cuts from the right keys need no second shuffle. The preview reads only the keys' columns. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"t | false", "t % 100000 - part | false", "n, t DESC | false", "part, id | true"})
+  void aPreviewSeesTheKeys(String order, boolean misleads) {
+    set(Setting.PIECE_BYTES, "64k");
+    set("spark.sql.shuffle.partitions", misleads ? 2 : 64);
+    String query = "SELECT *, sum(n) OVER (ORDER BY " + order + ") FROM d";
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan().splitsKeys().matches(query);
+    assertThat(result.metric(Metric.REPACKED_ROWS) > ROWS / 2).isEqualTo(misleads);
+  }
+}
