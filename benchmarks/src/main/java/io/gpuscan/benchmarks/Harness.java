@@ -110,7 +110,8 @@ final class Harness {
           (name, run) -> {
             Timing before = best.get(name);
             if (before == null || (before.finished() && before.seconds() < SLOW_SECONDS)) {
-              best.merge(name, run.get(), (one, next) -> next.seconds() < one.seconds() ? next : one);
+              best.merge(
+                  name, run.get(), (one, next) -> next.seconds() < one.seconds() ? next : one);
             }
           });
     }

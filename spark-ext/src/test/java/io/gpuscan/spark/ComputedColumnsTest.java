@@ -10,6 +10,7 @@ import io.gpuscan.spark.internal.resources.Metric;
 import java.nio.file.Path;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,7 +75,7 @@ class ComputedColumnsTest extends EngineSuite {
         .hasMessageContaining("DIVIDE_BY_ZERO");
   }
 
-  /** Cuts from the right keys need no second shuffle. The preview reads only the keys' columns. */
+  /** Cuts from the right keys need no second shuffle. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -85,5 +86,24 @@ class ComputedColumnsTest extends EngineSuite {
     String query = "SELECT *, sum(n) OVER (ORDER BY " + order + ") FROM d";
     QueryAssert result = assertThatQuery(query).runsAsPrefixScan().splitsKeys().matches(query);
     assertThat(result.metric(Metric.REPACKED_ROWS) > ROWS / 2).isEqualTo(misleads);
+  }
+
+  @Test
+  void aPreviewLeavesTheOtherColumnsAlone() {
+    set(Setting.PIECE_BYTES, "64k");
+    assertThat(callsOfCounted("SELECT t, sum(c) OVER (ORDER BY t)")).isEqualTo(ROWS);
+    assertThat(callsOfCounted("SELECT c, sum(t) OVER (ORDER BY c)")).isGreaterThan(ROWS);
+  }
+
+  private long callsOfCounted(String select) {
+    LongAccumulator calls = session.sparkContext().longAccumulator();
+    UDF1<Long, Long> counted =
+        id -> {
+          calls.add(1);
+          return id;
+        };
+    session.udf().register("counted", counted, DataTypes.LongType);
+    assertThatQuery(select + " FROM (SELECT t, counted(id) c FROM d)").runsAsPrefixScan();
+    return calls.sum();
   }
 }
