@@ -29,11 +29,13 @@ final class LocalCluster implements AutoCloseable {
   private final List<RpcEnv> daemons = new ArrayList<>();
   private final String master;
   private final Path testJar;
+  private final Path scramblerJar;
 
   /** Each worker offers one core and one GPU address. */
   LocalCluster(int workers, String gpuAddress) throws IOException {
     Path home = sparkHome();
-    testJar = testJar(home);
+    testJar = jarOf(home.resolve("faults.jar"), List.of(Faults.class, Leaks.class));
+    scramblerJar = jarOf(home.resolve("scrambler.jar"), List.of(ScramblingShuffleManager.class));
     Path discovery = home.resolve("find-gpus.sh");
     Files.writeString(
         discovery,
@@ -66,6 +68,8 @@ final class LocalCluster implements AutoCloseable {
   SparkConf configure(SparkConf conf) {
     return conf.setMaster(master)
         .set("spark.jars", System.getProperty("gpuscan.jar") + "," + testJar)
+        // Spark 3.5 needs its shuffle manager before it has fetched any jar.
+        .set("spark.executor.extraClassPath", scramblerJar.toString())
         .set("spark.default.parallelism", "2")
         .set("spark.scheduler.minRegisteredResourcesRatio", "1")
         .set("spark.cores.max", String.valueOf(daemons.size() - 1))
@@ -98,10 +102,9 @@ final class LocalCluster implements AutoCloseable {
     return home;
   }
 
-  private static Path testJar(Path home) throws IOException {
-    Path jar = home.resolve("faults.jar");
+  private static Path jarOf(Path jar, List<Class<?>> types) throws IOException {
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
-      for (Class<?> type : List.of(Faults.class, Leaks.class)) {
+      for (Class<?> type : types) {
         String name = type.getName().replace('.', '/') + ".class";
         out.putNextEntry(new JarEntry(name));
         out.write(IOUtils.resourceToByteArray("/" + name));

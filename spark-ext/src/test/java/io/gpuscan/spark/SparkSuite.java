@@ -28,18 +28,25 @@ public abstract class SparkSuite extends JavaDataFrameSuiteBase {
 
   @Override
   public SparkConf conf() {
-    return new SparkConf()
-        .setMaster("local[2]")
-        .setAppName(getClass().getSimpleName())
-        .set("spark.driver.host", "127.0.0.1")
-        .set("spark.driver.bindAddress", "127.0.0.1")
-        .set("spark.ui.enabled", "false")
-        .set("spark.unsafe.exceptionOnMemoryLeak", "true")
-        .set("spark.sql.warehouse.dir", "target/warehouse/" + ProcessHandle.current().pid())
-        .set("spark.sql.shuffle.partitions", "4")
-        // One turn for each task, with device memory enough for the largest test's batch.
-        .set(Setting.GPU_TASKS.key(), "2")
-        .set("spark.sql.extensions", GpuScanExtensions.class.getName());
+    SparkConf conf =
+        new SparkConf()
+            .setMaster("local[2]")
+            .setAppName(getClass().getSimpleName())
+            .set("spark.driver.host", "127.0.0.1")
+            .set("spark.driver.bindAddress", "127.0.0.1")
+            .set("spark.ui.enabled", "false")
+            .set("spark.unsafe.exceptionOnMemoryLeak", "true")
+            .set("spark.sql.warehouse.dir", "target/warehouse/" + ProcessHandle.current().pid())
+            .set("spark.sql.shuffle.partitions", "4")
+            // One turn for each task, with device memory enough for the largest test's batch.
+            .set(Setting.GPU_TASKS.key(), "2")
+            .set("spark.sql.extensions", GpuScanExtensions.class.getName());
+    return scramblesShuffles() ? ScramblingShuffleManager.configure(conf) : conf;
+  }
+
+  /** Whether shuffled records arrive in random order. */
+  protected boolean scramblesShuffles() {
+    return Boolean.getBoolean("gpuscan.scramble");
   }
 
   @Override

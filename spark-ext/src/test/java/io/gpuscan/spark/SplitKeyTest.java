@@ -98,6 +98,19 @@ class SplitKeyTest extends EngineSuite {
         "ORDER BY t");
   }
 
+  /** Each input partition sends many payloads to a bucket, and ties keep the order of the input. */
+  @ParameterizedTest
+  @ValueSource(strings = {"ORDER BY t", "PARTITION BY k ORDER BY t"})
+  void tiesKeepTheirInputOrderAcrossPayloads(String window) {
+    set(Setting.TASK_BYTES, "64k");
+    view("d", "SELECT id, int(id % 10 = 0) k, id % 7 t FROM range(0, 6000, 1, 3)");
+    String calls = "lag(id) OVER w, lead(id, 2) OVER w, row_number() OVER w";
+    assertThatQuery(query(calls, window))
+        .runsAsPrefixScan()
+        .splitsKeys()
+        .matches(query(calls, window + ", id"));
+  }
+
   /** The input comes through a shuffle, so its ties may arrive in any order. */
   @Test
   void tasksAgreeOnTheOrderOfTies() {

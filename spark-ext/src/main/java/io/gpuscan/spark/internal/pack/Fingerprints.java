@@ -3,15 +3,15 @@ package io.gpuscan.spark.internal.pack;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
-import io.gpuscan.arrow.internal.function.WindowSpec;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.unsafe.Platform;
 
 /**
- * Stamps payloads with the sum of their rows' hashes, over the keys and arguments. The stamps that
- * a task receives add up to the same word however the rows were ordered or divided.
+ * Stamps payloads with the sum of their rows' hashes, over some columns. The stamps that a task
+ * receives add up to the same word however the rows were ordered or divided.
  */
 public final class Fingerprints {
   private static final int BLOCK_ROWS = 1024;
@@ -22,8 +22,8 @@ public final class Fingerprints {
   private final long[] hashes = new long[BLOCK_ROWS];
   private final long[] sums;
 
-  public Fingerprints(WindowSpec spec, int buckets) {
-    columns = spec.inputColumns().stream().toArray();
+  public Fingerprints(BitSet hashed, int buckets) {
+    columns = hashed.stream().toArray();
     sums = new long[buckets];
   }
 

@@ -144,6 +144,7 @@ public final class Packer {
       cursors[used[i]] = start + Payload.HEADER_BYTES;
       Payload payload = new Payload(buffer, start, (int) (starts[i + 1] - starts[i]));
       payload.setFingerprint(0);
+      payload.setPosition(0);
       payloads.add(new Packed(used[i], payload, textBytes[i]));
     }
     return payloads;

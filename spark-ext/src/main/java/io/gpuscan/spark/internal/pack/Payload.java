@@ -15,7 +15,8 @@ import org.apache.spark.unsafe.Platform;
  * has no version. It repeats no schema:
  *
  * <pre>
- * payload:  origin (4 bytes), rows (4), fingerprint (8), each column, 8 spare bytes, padding
+ * payload:  origin (4 bytes), rows (4), fingerprint (8), position (8), each column, 8 spare bytes,
+ *           padding
  * column:   has NULLs (1), a bit for each NULL row if so, then
  *             numbers                       a value of up to 64 bits
  *             numbers, numbers              low and high words
@@ -25,11 +26,12 @@ import org.apache.spark.unsafe.Platform;
  *           string that is not empty, and the tails that follow it
  * </pre>
  *
- * <p>The origin is the index of the input partition that the rows came from. It orders ties, since
- * shuffle blocks arrive in any order.
+ * <p>The origin is the index of the input partition that the rows came from. The position orders
+ * the payloads of one origin and bucket. Together they keep tied rows in their input order, since a
+ * shuffle may deliver payloads in any order, even those of one map task.
  */
 public record Payload(Object base, long offset, int size) {
-  static final int HEADER_BYTES = 16;
+  static final int HEADER_BYTES = 24;
   static final int NUMBERS_HEADER_BYTES = 9;
   static final int TEXT_HEADER_BYTES = 16;
 
@@ -70,6 +72,15 @@ public record Payload(Object base, long offset, int size) {
 
   void setFingerprint(long fingerprint) {
     Platform.putLong(base, offset + 8, fingerprint);
+  }
+
+  /** In a window's first shuffle, how many rows of the same origin and bucket come before these. */
+  public long position() {
+    return Platform.getLong(base, offset + 16);
+  }
+
+  public void setPosition(long position) {
+    Platform.putLong(base, offset + 16, position);
   }
 
   /** Where each column lies in it. One of 128 bits has two runs. */

@@ -6,10 +6,9 @@ import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
@@ -73,7 +72,8 @@ public final class PayloadStore {
 
   /** Stores all the input, and returns it in the order that it had before any shuffle. */
   public List<Slice> receive(Iterator<Payload> input) {
-    SortedMap<Integer, List<Slice>> byOrigin = new TreeMap<>();
+    record Received(int origin, long position, Slice rows) {}
+    List<Received> received = new ArrayList<>();
     while (input.hasNext()) {
       scope.checkCancelled();
       Payload payload = input.next();
@@ -81,9 +81,10 @@ public final class PayloadStore {
       fingerprint += payload.fingerprint();
       Slice slice =
           pages.keep(payload).map(copy -> held(payload, copy)).orElseGet(() -> spill(payload));
-      byOrigin.computeIfAbsent(payload.origin(), origin -> new ArrayList<>()).add(slice);
+      received.add(new Received(payload.origin(), payload.position(), slice));
     }
-    return byOrigin.values().stream().flatMap(List::stream).toList();
+    received.sort(Comparator.comparingInt(Received::origin).thenComparingLong(Received::position));
+    return received.stream().map(Received::rows).toList();
   }
 
   /** Of all the rows received. */

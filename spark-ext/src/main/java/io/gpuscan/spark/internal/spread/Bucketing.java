@@ -2,6 +2,7 @@ package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.spark.internal.partition.Cuts;
 import java.io.Serializable;
+import java.util.BitSet;
 
 /** How a task assigns rows to buckets. */
 sealed interface Bucketing extends Serializable {
@@ -30,8 +31,9 @@ sealed interface Bucketing extends Serializable {
    * The rows of one earlier bucket, by its cuts.
    *
    * @param tallied whether to keep a {@link Tally}
+   * @param fingerprinted the columns whose values must be the same if Spark recomputes the rows
    */
-  record ByCuts(Cuts cuts, int bucket, boolean tallied) implements Bucketing {
+  record ByCuts(Cuts cuts, int bucket, boolean tallied, BitSet fingerprinted) implements Bucketing {
     @Override
     public int buckets() {
       return cuts.buckets();

@@ -45,6 +45,9 @@ final class RepackTask implements Supplier<List<Packer.Packed>> {
       return null;
     }
     int origin = waiting.origin();
+    long position = waiting.position() + taken;
+    // Only rows that follow each other in the input may share a payload, or ties would change
+    // order.
     do {
       int end = (int) Math.min(waiting.rows(), (long) taken + table.freeRows());
       waiting.appendTo(table, taken, end);
@@ -52,9 +55,12 @@ final class RepackTask implements Supplier<List<Packer.Packed>> {
     } while (table.freeRows() > 0
         && table.stringBytes() < stage.maxStringBytes()
         && peek()
-        && waiting.origin() == origin);
+        && waiting.origin() == origin
+        && waiting.position() + taken == position + table.rows());
     scope.metrics().add(Metric.REPACKED_ROWS, table.rows());
-    return stage.pack(origin);
+    List<Packer.Packed> payloads = stage.pack(origin);
+    payloads.forEach(packed -> packed.payload().setPosition(position));
+    return payloads;
   }
 
   private boolean peek() {

@@ -105,7 +105,8 @@ final class Spreader {
   }
 
   private Bucketing.ByCuts byCuts(Cuts cuts, int bucket) {
-    return new Bucketing.ByCuts(cuts, bucket, Tally.suits(job.spec(), cuts, targets.maps()));
+    return new Bucketing.ByCuts(
+        cuts, bucket, Tally.suits(job.spec(), cuts, targets.maps()), job.spec().inputColumns());
   }
 
   private List<Bucket> repack(List<Bucket> first, Cuts cuts, TaskSizes sizes) {

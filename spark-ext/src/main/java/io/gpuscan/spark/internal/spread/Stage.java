@@ -66,7 +66,7 @@ final class Stage {
               cut.cuts(),
               cut.cuts().unpackBounds(spec, scope.memory()).table(),
               cut.bucket());
-      fingerprints = Optional.of(new Fingerprints(spec, cut.buckets()));
+      fingerprints = Optional.of(new Fingerprints(cut.fingerprinted(), cut.buckets()));
       tally =
           cut.tallied()
               ? Optional.of(new Tally(spec, cut.cuts().ranges().get(cut.bucket())))
@@ -120,6 +120,7 @@ final class Stage {
     fingerprints.ifPresent(prints -> prints.stamp(rows, bucketOf, payloads));
     tally.ifPresent(sums -> sums.add(origin, rows, bucketOf));
     for (Packer.Packed packed : payloads) {
+      packed.payload().setPosition(rowsByBucket[packed.bucket()]);
       rowsByBucket[packed.bucket()] += packed.payload().rows();
       stringBytesByBucket[packed.bucket()] += packed.stringBytes();
       fingerprintsByBucket[packed.bucket()] += packed.payload().fingerprint();

@@ -83,7 +83,7 @@ class FingerprintsTest {
       int[] bucketOf = new int[rows.size()];
       Arrays.setAll(bucketOf, row -> row % buckets);
       List<Packer.Packed> payloads = new Packer(buckets).pack(table.table(), bucketOf, 0);
-      new Fingerprints(spec, buckets).stamp(table.table(), bucketOf, payloads);
+      new Fingerprints(spec.inputColumns(), buckets).stamp(table.table(), bucketOf, payloads);
       return payloads.stream().mapToLong(packed -> packed.payload().fingerprint()).sum();
     }
   }

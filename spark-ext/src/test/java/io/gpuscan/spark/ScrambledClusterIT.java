@@ -1,0 +1,9 @@
+package io.gpuscan.spark;
+
+/** Faults on a cluster, with shuffled records that arrive in random order. */
+class ScrambledClusterIT extends ClusterIT {
+  @Override
+  protected boolean scramblesShuffles() {
+    return true;
+  }
+}
