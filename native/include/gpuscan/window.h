@@ -1,6 +1,6 @@
 /* The steps of a window: widen, sort, gather, find frames, evaluate. All pointers are device
  * pointers unless said otherwise. Structs hold only 64-bit fields, so a caller can fill them as
- * arrays. Row counts are from 1 to 2^31 - 1. */
+ * arrays, and each has a GS_LAYOUT in window/layouts.cu. Row counts are from 1 to 2^31 - 1. */
 #ifndef GPUSCAN_WINDOW_H_
 #define GPUSCAN_WINDOW_H_
 
@@ -164,9 +164,8 @@ typedef struct {
   int64_t argument_count;
 } gs_aggregate;
 
-/* Writes the words of gs_key_field, gs_bounds, gs_search, gs_ranking, gs_choice, gs_aggregate and
- * gs_run, then those of each monoid's state. Returns how many sizes it wrote. */
-GS_API int32_t gs_window_layout(int64_t* host_sizes, int32_t capacity);
+/* Writes how many words each monoid's state has. Returns how many sizes it wrote. */
+GS_API int32_t gs_monoid_words(int64_t* host_sizes, int32_t capacity);
 
 /* Writes the runs' rows, and clears the validity of their NULLs. */
 GS_API gs_status gs_widen_column(gs_stream* stream, const uint8_t* packed, const gs_run* runs,

@@ -6,12 +6,8 @@
 using namespace gpuscan;
 using namespace gpuscan::window;
 
-int32_t gs_window_layout(int64_t* sizes, int32_t capacity) {
-  std::vector<int64_t> all = {sizeof(gs_key_field) / 8, sizeof(gs_bounds) / 8,
-                              sizeof(gs_search) / 8,    sizeof(gs_ranking) / 8,
-                              sizeof(gs_choice) / 8,    sizeof(gs_aggregate) / 8,
-                              sizeof(gs_run) / 8};
-  for (const int64_t words : ops::Monoids::state_words()) all.push_back(words);
+int32_t gs_monoid_words(int64_t* sizes, int32_t capacity) {
+  const std::vector<int64_t> all = ops::Monoids::state_words();
   const int32_t count = std::min<int32_t>(capacity, all.size());
   std::copy_n(all.begin(), count, sizes);
   return count;

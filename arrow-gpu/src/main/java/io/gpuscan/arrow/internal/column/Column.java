@@ -110,7 +110,7 @@ public final class Column implements AutoCloseable {
 
   /** The words of a {@code gs_column}. */
   public long[] struct() {
-    return new long[] {type.ordinal(), data(), validity(), offsets()};
+    return WindowLibrary.COLUMN.of(this);
   }
 
   public ColumnType type() {

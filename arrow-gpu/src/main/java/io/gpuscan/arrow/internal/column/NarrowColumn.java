@@ -3,7 +3,9 @@ package io.gpuscan.arrow.internal.column;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CudaLibrary;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
-import java.nio.LongBuffer;
+import io.gpuscan.arrow.internal.runtime.Struct;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Says where a column lies in a block of narrowed numbers, for a GPU to widen it. */
 public final class NarrowColumn {
@@ -20,23 +22,26 @@ public final class NarrowColumn {
     public static final Text NONE = new Text(0, 0, 0);
   }
 
+  /** A run with its place in the column and in the block. */
+  private record Placed(Run run, int firstRow, int rows, long position, long firstByte) {
+    long nulls() {
+      return run.nulls == NO_NULLS ? NO_NULLS : position + run.nulls;
+    }
+  }
+
   private final ColumnType type;
-  private final LongBuffer runs;
+  private final List<Placed> runs;
   private long textBytes;
   private boolean nullable;
 
   public NarrowColumn(ColumnType type, int payloads) {
     this.type = type;
-    runs =
-        LongBuffer.allocate(
-            WindowLibrary.Struct.RUN.words() * payloads * (type == ColumnType.INT128 ? 2 : 1));
+    runs = new ArrayList<>(payloads * (type == ColumnType.INT128 ? 2 : 1));
   }
 
   /** The run's payload has these rows of the column, and starts at a position in the block. */
   public void add(Run run, int firstRow, int rows, long position) {
-    runs.put(firstRow).put(rows).put(run.nulls == NO_NULLS ? NO_NULLS : position + run.nulls);
-    runs.put(position + run.values).put(run.width).put(run.base).put(run.word);
-    runs.put(position + run.text.place).put(run.text.prefixBytes).put(textBytes);
+    runs.add(new Placed(run, firstRow, rows, position, textBytes));
     textBytes += run.text.bytes;
     nullable |= run.nulls != NO_NULLS;
   }
@@ -47,18 +52,32 @@ public final class NarrowColumn {
     if (nullable) {
       stream.fill(column.validity(), (rows + 7L) / 8, (byte) -1);
     }
-    long[] words = runs.array();
-    int count = words.length / WindowLibrary.Struct.RUN.words();
+    long[] words = Kernel.RUN.ofAll(runs);
     try (Buffer table = stream.allocate(8L * words.length)) {
       stream.write(words, table.address());
       CudaLibrary.check(
-          Kernel.gs_widen_column(stream.handle(), block, table.address(), count, column.struct()));
+          Kernel.gs_widen_column(
+              stream.handle(), block, table.address(), runs.size(), column.struct()));
     }
     return column;
   }
 
   /** Apart, so that only its use loads the CUDA library. */
   private static final class Kernel {
+    static final Struct<Placed> RUN =
+        Struct.<Placed>named("gs_run")
+            .word("first_row", Placed::firstRow)
+            .word("rows", Placed::rows)
+            .word("nulls", Placed::nulls)
+            .word("values", placed -> placed.position + placed.run.values)
+            .word("width", placed -> placed.run.width)
+            .word("base", placed -> placed.run.base)
+            .word("word", placed -> placed.run.word)
+            .word("text", placed -> placed.position + placed.run.text.place)
+            .word("prefix_bytes", placed -> placed.run.text.prefixBytes)
+            .word("first_byte", Placed::firstByte)
+            .checked();
+
     static {
       WindowLibrary.bind(Kernel.class);
     }

@@ -1,7 +1,6 @@
 package io.gpuscan.arrow.internal.frame;
 
 import io.gpuscan.arrow.internal.column.Column;
-import io.gpuscan.arrow.internal.column.WindowLibrary;
 
 /** The frame of every row, as the positions from {@code lower} up to but not {@code upper}. */
 public record Bounds(Runs keys, Side lower, Side upper, long rows) {
@@ -12,18 +11,5 @@ public record Bounds(Runs keys, Side lower, Side upper, long rows) {
           ? positions.word(row)
           : Math.min(keyEnd, Math.max(keyStart, row + offset));
     }
-  }
-
-  /** The words of a {@code gs_bounds}. */
-  public long[] struct() {
-    return WindowLibrary.Struct.BOUNDS.of(
-        WindowLibrary.words(
-            keys.starts().data(),
-            keys.ends().data(),
-            WindowLibrary.pointer(lower.positions),
-            lower.offset,
-            WindowLibrary.pointer(upper.positions),
-            upper.offset,
-            rows));
   }
 }

@@ -1,18 +1,47 @@
 package io.gpuscan.arrow.internal.frame;
 
-import static io.gpuscan.arrow.internal.column.WindowLibrary.column;
-import static io.gpuscan.arrow.internal.column.WindowLibrary.words;
+import static io.gpuscan.arrow.internal.column.WindowLibrary.COLUMN;
 import static io.gpuscan.arrow.internal.runtime.CudaLibrary.check;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.WindowLibrary;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
-import io.gpuscan.arrow.internal.sort.SortKey;
+import io.gpuscan.arrow.internal.runtime.Struct;
 import io.gpuscan.arrow.internal.sort.SortedRows;
 
 /** Launches the frame functions of {@code gpuscan/window.h}. */
 final class CudaFrameKernels implements FrameKernels {
+  private record SearchCall(Search search, Column positions) {
+    /** Null unless the bound is computed. */
+    Column values() {
+      return search.bound() instanceof Bound.Computed values
+          ? search.sorted().column(values.column())
+          : null;
+    }
+
+    Bound.Shifted shift() {
+      return search.bound() instanceof Bound.Shifted given ? given : new Bound.Shifted(0, 0, false);
+    }
+  }
+
+  private static final Struct<SearchCall> SEARCH =
+      Struct.<SearchCall>named("gs_search")
+          .struct("order", COLUMN, call -> call.search.sorted().column(call.search.key().column()))
+          .struct("values", COLUMN, SearchCall::values)
+          .words("offset", 2, call -> new long[] {call.shift().low(), call.shift().high()})
+          .flag("checked", call -> call.shift().checked())
+          .flag("descending", call -> call.search.key().descending())
+          .flag("nulls_first", call -> call.search.key().nullsFirst())
+          .flag("upper", call -> call.search.upper())
+          .word("key_starts", call -> call.search.keys().starts().data())
+          .word("key_ends", call -> call.search.keys().ends().data())
+          .word("caps", call -> call.search.caps().data())
+          .word("positions", call -> call.positions.data())
+          .word("rows", call -> call.search.sorted().rows())
+          .struct("watch", FrameStructs.WATCH, call -> call.search.watch())
+          .checked();
+
   static {
     WindowLibrary.bind(CudaFrameKernels.class);
   }
@@ -67,23 +96,8 @@ final class CudaFrameKernels implements FrameKernels {
 
   @Override
   public void search(Search search, Column positions) {
-    SortedRows sorted = search.sorted();
-    SortKey key = search.key();
-    Bound.Shifted shift =
-        search.bound() instanceof Bound.Shifted given ? given : new Bound.Shifted(0, 0, false);
-    long[] struct =
-        WindowLibrary.Struct.SEARCH.of(
-            column(sorted.column(key.column())),
-            column(
-                search.bound() instanceof Bound.Computed values
-                    ? sorted.column(values.column())
-                    : null),
-            words(shift.low(), shift.high(), shift.checked() ? 1 : 0),
-            words(key.descending() ? 1 : 0, key.nullsFirst() ? 1 : 0, search.upper() ? 1 : 0),
-            words(search.keys().starts().data(), search.keys().ends().data(), search.caps().data()),
-            words(positions.data(), sorted.rows()),
-            search.watch().struct());
-    try (Buffer chain = chain(sorted.rows())) {
+    long[] struct = SEARCH.of(new SearchCall(search, positions));
+    try (Buffer chain = chain(search.sorted().rows())) {
       check(gs_search_bound(stream.handle(), struct, chain.address()));
     }
   }

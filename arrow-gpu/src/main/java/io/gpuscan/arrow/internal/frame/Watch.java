@@ -15,9 +15,4 @@ public record Watch(long from, long to, long slot) {
       MemoryUtil.putLong(slot, row);
     }
   }
-
-  /** The words of a {@code gs_watch}. */
-  public long[] struct() {
-    return new long[] {from, to, slot};
-  }
 }

@@ -27,12 +27,18 @@ public final class CudaLibrary {
   /** Binds the static native methods of a class to the C functions of the same names. */
   public static synchronized void bind(Class<?> functions) {
     try {
-      if (library == null) {
-        library = load();
-      }
-      Native.register(functions, library);
+      Native.register(functions, library());
     } catch (IOException | LinkageError failure) {
-      throw new GpuUnavailableException("the CUDA library did not load: " + why(failure), failure);
+      throw notLoaded(failure);
+    }
+  }
+
+  /** What a struct's {@code GS_LAYOUT} says of it. See {@code native/src/runtime/layout.cuh}. */
+  static synchronized String layoutOf(String struct) {
+    try {
+      return library().getFunction(struct + "_layout").invokeString(new Object[0], false);
+    } catch (IOException | LinkageError failure) {
+      throw notLoaded(failure);
     }
   }
 
@@ -57,6 +63,17 @@ public final class CudaLibrary {
   /** The first fault of CUDA's own, if there was one. Only a new process is safe after it. */
   public static Optional<GpuScanException> fatalError() {
     return Optional.ofNullable(FATAL.get());
+  }
+
+  private static NativeLibrary library() throws IOException {
+    if (library == null) {
+      library = load();
+    }
+    return library;
+  }
+
+  private static GpuUnavailableException notLoaded(Throwable failure) {
+    return new GpuUnavailableException("the CUDA library did not load: " + why(failure), failure);
   }
 
   private static String why(Throwable failure) {

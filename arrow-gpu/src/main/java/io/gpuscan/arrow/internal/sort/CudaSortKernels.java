@@ -6,11 +6,21 @@ import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.WindowLibrary;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
+import io.gpuscan.arrow.internal.runtime.Struct;
 import java.util.List;
 import java.util.Map;
 
 /** Launches the sorting functions of {@code gpuscan/window.h}. */
 final class CudaSortKernels implements SortKernels {
+  private static final Struct<KeyField> KEY_FIELD =
+      Struct.<KeyField>named("gs_key_field")
+          .struct("column", WindowLibrary.COLUMN, KeyField::column)
+          .word("part", field -> field.part().ordinal())
+          .word("flip", KeyField::flip)
+          .word("base", KeyField::base)
+          .word("shift", KeyField::shift)
+          .checked();
+
   static {
     WindowLibrary.bind(CudaSortKernels.class);
   }
@@ -31,7 +41,7 @@ final class CudaSortKernels implements SortKernels {
 
   @Override
   public void keyRange(KeyField field, long range) {
-    check(gs_key_range(stream, struct(field), rows, range));
+    check(gs_key_range(stream, KEY_FIELD.of(field), rows, range));
   }
 
   @Override
@@ -80,19 +90,13 @@ final class CudaSortKernels implements SortKernels {
   private void pack(SortWord word, long order, long words) {
     cuda.fill(words, 8 * rows, (byte) 0);
     for (SortWord.Placed placed : word.fields()) {
-      check(gs_pack_key(stream, struct(placed.field()), order, rows, words));
+      check(gs_pack_key(stream, KEY_FIELD.of(placed.field()), order, rows, words));
     }
   }
 
   @Override
   public void close() {
     workspace.close();
-  }
-
-  private static long[] struct(KeyField field) {
-    return WindowLibrary.Struct.KEY_FIELD.of(
-        field.column().struct(),
-        WindowLibrary.words(field.part().ordinal(), field.flip(), field.base(), field.shift()));
   }
 
   private static native int gs_sort_workspace(long stream, long rows, int strings, long[] bytes);
