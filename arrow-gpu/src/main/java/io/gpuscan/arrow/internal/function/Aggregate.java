@@ -4,6 +4,7 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.frame.Frame;
 import io.gpuscan.arrow.internal.monoid.MonoidSpec;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A monoid, folded over each row's frame. */
@@ -14,6 +15,14 @@ public record Aggregate(
     List<ColumnType> resultTypes,
     boolean nullOnOverflow)
     implements WindowFunction {
+
+  @Override
+  public <R> R match(
+      Function<Ranking, R> ifRanking,
+      Function<Value, R> ifValue,
+      Function<Aggregate, R> ifAggregate) {
+    return ifAggregate.apply(this);
+  }
 
   @Override
   public Stream<Frame> frames() {

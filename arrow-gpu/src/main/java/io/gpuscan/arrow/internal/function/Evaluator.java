@@ -1,6 +1,7 @@
 package io.gpuscan.arrow.internal.function;
 
 import io.gpuscan.arrow.internal.column.Column;
+import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.frame.Frame;
 import io.gpuscan.arrow.internal.frame.FrameKernels;
@@ -91,16 +92,11 @@ public final class Evaluator {
   }
 
   private List<Output> outputs(WindowFunction function, Carry.State state, Watch watch) {
-    if (function instanceof Ranking ranking) {
-      return List.of(Output.of(rank(ranking, watch)));
-    }
-    if (function instanceof Value value) {
-      Column fallback = value.fallback().isEmpty() ? null : sorted.column(value.fallback().get(0));
-      return List.of(new Output(sorted.column(value.column()), positions(value, watch), fallback));
-    }
-    return fold((Aggregate) function, carry.counted(), state, watch).stream()
-        .map(Output::of)
-        .toList();
+    return function.match(
+        ranking -> List.of(Output.of(rank(ranking, watch))),
+        value -> List.of(output(value, watch)),
+        aggregate ->
+            fold(aggregate, carry.counted(), state, watch).stream().map(Output::of).toList());
   }
 
   private Column rank(Ranking ranking, Watch watch) {
@@ -118,28 +114,42 @@ public final class Evaluator {
     return result;
   }
 
-  /** Witnesses stand for the rows of other tasks, so every row counts here. */
-  private Column positions(Value value, Watch watch) {
-    if (value.choice() instanceof Value.Extreme extreme) {
-      Aggregate selection =
-          new Aggregate(
-              MonoidSpec.selection(extreme.max()),
-              extreme.frame(),
-              List.of(extreme.by()),
-              value.resultTypes(),
-              false);
-      return fold(selection, Carry.NONE.counted(), null, watch).get(0);
-    }
-    Column chosen = results.words(rows);
-    if (value.choice() instanceof Value.Lagged lagged) {
-      kernels.choose(
-          new FunctionKernels.Choice(
-              frames.bounds(Frame.WHOLE), 0, false, null, null, sorted.column(lagged.offsets())),
-          chosen);
-      return chosen;
-    }
-    Value.Nth nth = (Value.Nth) value.choice();
+  private Output output(Value value, Watch watch) {
     Column source = sorted.column(value.column());
+    Column positions =
+        value
+            .choice()
+            .match(
+                nth -> positions(nth, source),
+                extreme -> positions(extreme, watch),
+                this::positions);
+    Column fallback = value.fallback().isEmpty() ? null : sorted.column(value.fallback().get(0));
+    return new Output(source, positions, fallback);
+  }
+
+  /** Witnesses stand for the rows of other tasks, so every row counts here. */
+  private Column positions(Value.Extreme extreme, Watch watch) {
+    Aggregate selection =
+        new Aggregate(
+            MonoidSpec.selection(extreme.max()),
+            extreme.frame(),
+            List.of(extreme.by()),
+            List.of(ColumnType.INT64),
+            false);
+    return fold(selection, Carry.NONE.counted(), null, watch).get(0);
+  }
+
+  private Column positions(Value.Lagged lagged) {
+    Column chosen = results.words(rows);
+    kernels.choose(
+        new FunctionKernels.Choice(
+            frames.bounds(Frame.WHOLE), 0, false, null, null, sorted.column(lagged.offsets())),
+        chosen);
+    return chosen;
+  }
+
+  private Column positions(Value.Nth nth, Column source) {
+    Column chosen = results.words(rows);
     boolean skips = nth.ignoreNulls() && source.isNullable();
     try (Column counts = skips ? scratch.words(rows + 1) : null;
         Column values = skips ? scratch.words(rows) : null) {

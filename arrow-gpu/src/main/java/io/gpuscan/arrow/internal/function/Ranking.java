@@ -3,6 +3,7 @@ package io.gpuscan.arrow.internal.function;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.frame.Frame;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -23,9 +24,19 @@ public record Ranking(Kind kind, long parameter) implements WindowFunction {
   }
 
   @Override
+  public <R> R match(
+      Function<Ranking, R> ifRanking,
+      Function<Value, R> ifValue,
+      Function<Aggregate, R> ifAggregate) {
+    return ifRanking.apply(this);
+  }
+
+  @Override
   public List<ColumnType> resultTypes() {
-    boolean fraction = kind == Kind.PERCENT_RANK || kind == Kind.CUME_DIST;
-    return List.of(fraction ? ColumnType.FLOAT64 : ColumnType.INT32);
+    return switch (kind) {
+      case ROW_NUMBER, RANK, DENSE_RANK, NTILE -> List.of(ColumnType.INT32);
+      case PERCENT_RANK, CUME_DIST -> List.of(ColumnType.FLOAT64);
+    };
   }
 
   @Override
@@ -40,7 +51,10 @@ public record Ranking(Kind kind, long parameter) implements WindowFunction {
 
   @Override
   public boolean followsPeers() {
-    return kind != Kind.ROW_NUMBER && kind != Kind.NTILE;
+    return switch (kind) {
+      case ROW_NUMBER, NTILE -> false;
+      case RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST -> true;
+    };
   }
 
   @Override

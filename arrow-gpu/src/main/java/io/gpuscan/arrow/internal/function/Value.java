@@ -4,6 +4,7 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.frame.Frame;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -20,16 +21,46 @@ public record Value(int column, List<Integer> fallback, Choice choice) implement
   public static final long UNKNOWN = -2;
 
   /** Which row. */
-  public sealed interface Choice extends Serializable {}
+  public sealed interface Choice extends Serializable {
+    /** Calls the case for this kind of choice, as {@link WindowFunction#match} does. */
+    <R> R match(
+        Function<Nth, R> ifNth, Function<Extreme, R> ifExtreme, Function<Lagged, R> ifLagged);
+  }
 
   /** The nth row of the frame, from 1, counted from its start or its end. */
-  public record Nth(Frame frame, long n, boolean fromEnd, boolean ignoreNulls) implements Choice {}
+  public record Nth(Frame frame, long n, boolean fromEnd, boolean ignoreNulls) implements Choice {
+    @Override
+    public <R> R match(
+        Function<Nth, R> ifNth, Function<Extreme, R> ifExtreme, Function<Lagged, R> ifLagged) {
+      return ifNth.apply(this);
+    }
+  }
 
   /** The last row of the frame to have the largest or smallest value in a column. */
-  public record Extreme(Frame frame, int by, boolean max) implements Choice {}
+  public record Extreme(Frame frame, int by, boolean max) implements Choice {
+    @Override
+    public <R> R match(
+        Function<Nth, R> ifNth, Function<Extreme, R> ifExtreme, Function<Lagged, R> ifLagged) {
+      return ifExtreme.apply(this);
+    }
+  }
 
   /** The row that lies as many rows back in the key as a column says. */
-  public record Lagged(int offsets) implements Choice {}
+  public record Lagged(int offsets) implements Choice {
+    @Override
+    public <R> R match(
+        Function<Nth, R> ifNth, Function<Extreme, R> ifExtreme, Function<Lagged, R> ifLagged) {
+      return ifLagged.apply(this);
+    }
+  }
+
+  @Override
+  public <R> R match(
+      Function<Ranking, R> ifRanking,
+      Function<Value, R> ifValue,
+      Function<Aggregate, R> ifAggregate) {
+    return ifValue.apply(this);
+  }
 
   @Override
   public List<ColumnType> resultTypes() {
@@ -38,18 +69,15 @@ public record Value(int column, List<Integer> fallback, Choice choice) implement
 
   @Override
   public List<Integer> arguments() {
-    if (choice instanceof Extreme extreme) {
-      return List.of(extreme.by, column);
-    }
-    return choice instanceof Lagged lagged ? List.of(lagged.offsets, column) : List.of(column);
+    return choice.match(
+        nth -> List.of(column),
+        extreme -> List.of(extreme.by, column),
+        lagged -> List.of(lagged.offsets, column));
   }
 
   @Override
   public Stream<Frame> frames() {
-    if (choice instanceof Nth nth) {
-      return Stream.of(nth.frame);
-    }
-    return Stream.of(choice instanceof Extreme extreme ? extreme.frame : Frame.WHOLE);
+    return Stream.of(choice.match(Nth::frame, Extreme::frame, lagged -> Frame.WHOLE));
   }
 
   @Override

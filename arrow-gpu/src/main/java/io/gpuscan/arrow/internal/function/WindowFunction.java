@@ -4,10 +4,21 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.frame.Frame;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What a window computes from sorted rows. Columns are named by their index in the table. */
 public sealed interface WindowFunction extends Serializable permits Ranking, Value, Aggregate {
+  /**
+   * Calls the case for this kind of function. Use it in place of {@code instanceof}: a new kind
+   * adds a case, so that whatever tells the kinds apart does not compile until it handles that one
+   * too.
+   */
+  <R> R match(
+      Function<Ranking, R> ifRanking,
+      Function<Value, R> ifValue,
+      Function<Aggregate, R> ifAggregate);
+
   /** Of the columns that an engine writes for it. */
   List<ColumnType> resultTypes();
 

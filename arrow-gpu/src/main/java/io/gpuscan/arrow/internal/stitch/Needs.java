@@ -5,6 +5,8 @@ import io.gpuscan.arrow.internal.function.Aggregate;
 import io.gpuscan.arrow.internal.function.Ranking;
 import io.gpuscan.arrow.internal.function.Value;
 import io.gpuscan.arrow.internal.function.WindowSpec;
+import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -14,16 +16,28 @@ public final class Needs {
   /** A function that reaches further into a key than this keeps the key whole. */
   private static final long MAX_WITNESSES = 4096;
 
+  /** What one function needs, apart from the halo that its frames ask for. */
+  private record Need(
+      boolean wholeKey, boolean groups, Optional<Aggregate> state, Optional<Value> witnesses) {
+    /** Every task is told how many rows its key has, and how many come before its own. */
+    static final Need ROW_COUNTS = new Need(false, false, Optional.empty(), Optional.empty());
+
+    static final Need GROUP_COUNTS = new Need(false, true, Optional.empty(), Optional.empty());
+  }
+
   private final WindowSpec spec;
+  private final List<Need> needs;
 
   public Needs(WindowSpec spec) {
     this.spec = spec;
+    needs =
+        spec.functions().stream()
+            .map(function -> function.match(Needs::of, Needs::of, Needs::of))
+            .toList();
   }
 
   public boolean allowSplit() {
-    return values().noneMatch(value -> value.choice() instanceof Value.Lagged)
-        && witnessed()
-            .noneMatch(value -> value.choice() instanceof Value.Nth nth && nth.n() > MAX_WITNESSES);
+    return needs.stream().noneMatch(Need::wholeKey);
   }
 
   /** The halo of the ROWS bounds. */
@@ -43,22 +57,20 @@ public final class Needs {
   /** The aggregates whose frames can reach past any halo, by their index. */
   public SortedMap<Integer, Aggregate> states() {
     SortedMap<Integer, Aggregate> states = new TreeMap<>();
-    for (int f = 0; f < spec.functions().size(); f++) {
-      if (spec.functions().get(f) instanceof Aggregate aggregate && passesHalo(aggregate.frame())) {
-        states.put(f, aggregate);
-      }
+    for (int f = 0; f < needs.size(); f++) {
+      int index = f;
+      needs.get(f).state.ifPresent(aggregate -> states.put(index, aggregate));
     }
     return states;
   }
 
   /** The value functions whose frames can reach past any halo. */
   Stream<Value> witnessed() {
-    return values().filter(value -> value.frames().anyMatch(Needs::passesHalo));
+    return needs.stream().flatMap(need -> need.witnesses.stream());
   }
 
   boolean countsGroups() {
-    return spec.functions().stream()
-        .anyMatch(f -> f instanceof Ranking ranking && ranking.kind() == Ranking.Kind.DENSE_RANK);
+    return needs.stream().anyMatch(Need::groups);
   }
 
   /**
@@ -71,8 +83,26 @@ public final class Needs {
         && states().values().stream().allMatch(aggregate -> Total.suits(aggregate, spec));
   }
 
-  private Stream<Value> values() {
-    return spec.functions().stream().filter(Value.class::isInstance).map(Value.class::cast);
+  private static Need of(Ranking ranking) {
+    return switch (ranking.kind()) {
+      case ROW_NUMBER, RANK, PERCENT_RANK, CUME_DIST, NTILE -> Need.ROW_COUNTS;
+      case DENSE_RANK -> Need.GROUP_COUNTS;
+    };
+  }
+
+  private static Need of(Value value) {
+    if (value.frames().noneMatch(Needs::passesHalo)) {
+      return Need.ROW_COUNTS;
+    }
+    boolean wholeKey =
+        value.choice().match(nth -> nth.n() > MAX_WITNESSES, extreme -> false, lagged -> true);
+    return new Need(wholeKey, false, Optional.empty(), Optional.of(value));
+  }
+
+  private static Need of(Aggregate aggregate) {
+    return passesHalo(aggregate.frame())
+        ? new Need(false, false, Optional.of(aggregate), Optional.empty())
+        : Need.ROW_COUNTS;
   }
 
   /** A group of ties may be of any size, so a frame of peers can too. */

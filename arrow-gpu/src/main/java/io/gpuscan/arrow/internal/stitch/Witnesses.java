@@ -36,7 +36,7 @@ public record Witnesses(List<byte[][]> rows) implements Serializable {
   /** Empty if they would take more than the given bytes. */
   static Optional<Witnesses> choose(WindowSpec spec, SortedRows sorted, long maxBytes) {
     SortedSet<Long> chosen = new TreeSet<>();
-    new Needs(spec).witnessed().forEach(value -> choose(value, sorted, chosen));
+    new Needs(spec).witnessed().forEach(value -> candidates(value, sorted).forEach(chosen::add));
     int[] columns = spec.inputColumns().stream().toArray();
     List<byte[][]> rows = new ArrayList<>();
     long bytes = 0;
@@ -55,25 +55,33 @@ public record Witnesses(List<byte[][]> rows) implements Serializable {
     return Optional.of(new Witnesses(rows));
   }
 
-  private static void choose(Value value, SortedRows sorted, SortedSet<Long> chosen) {
-    if (value.choice() instanceof Value.Extreme extreme) {
-      RowStates states =
-          new RowStates(
-              MonoidSpec.selection(extreme.max()),
-              List.of(sorted.column(extreme.by())),
-              Carry.NONE.counted());
-      long[] position = new long[2];
-      if (states.monoid().finish(states.fold(0, sorted.rows()), position) == Monoid.Outcome.VALUE) {
-        chosen.add(position[0]);
-      }
-    } else if (value.choice() instanceof Value.Nth nth) {
-      Column column = sorted.column(value.column());
-      LongStream.range(0, sorted.rows())
-          .map(step -> nth.fromEnd() ? sorted.rows() - 1 - step : step)
-          .filter(row -> !nth.ignoreNulls() || column.isValid(row))
-          .limit(nth.n())
-          .forEach(chosen::add);
-    }
+  private static LongStream candidates(Value value, SortedRows sorted) {
+    return value
+        .choice()
+        .match(
+            nth -> candidates(nth, sorted.column(value.column()), sorted.rows()),
+            extreme -> candidates(extreme, sorted),
+            // It may choose any row, so Needs keeps its key whole.
+            lagged -> LongStream.empty());
+  }
+
+  private static LongStream candidates(Value.Nth nth, Column column, long rows) {
+    return LongStream.range(0, rows)
+        .map(step -> nth.fromEnd() ? rows - 1 - step : step)
+        .filter(row -> !nth.ignoreNulls() || column.isValid(row))
+        .limit(nth.n());
+  }
+
+  private static LongStream candidates(Value.Extreme extreme, SortedRows sorted) {
+    RowStates states =
+        new RowStates(
+            MonoidSpec.selection(extreme.max()),
+            List.of(sorted.column(extreme.by())),
+            Carry.NONE.counted());
+    long[] position = new long[2];
+    return states.monoid().finish(states.fold(0, sorted.rows()), position) == Monoid.Outcome.VALUE
+        ? LongStream.of(position[0])
+        : LongStream.empty();
   }
 
   Witnesses followedBy(Witnesses later) {
