@@ -60,7 +60,8 @@ final class ArrayTask {
 
   static Iterator<InternalRow> run(
       List<Program> programs, boolean alwaysBatch, InputRows input, TaskScope task) {
-    return new Pull<>(new ArrayTask(programs, alwaysBatch, input, task)::nextRow);
+    ArrayTask rows = task.guard().run(() -> new ArrayTask(programs, alwaysBatch, input, task));
+    return new Pull<>(rows::nextRow);
   }
 
   private InternalRow nextRow() {
@@ -69,8 +70,8 @@ final class ArrayTask {
         return pass();
       }
       countPassed();
-      runBatch();
-      if (size == 0) {
+      // Only a batch works off the heap, so the other rows are spared the guard.
+      if (!task.guard().run(this::runBatch)) {
         return null;
       }
     }
@@ -103,7 +104,8 @@ final class ArrayTask {
     passed = 0;
   }
 
-  private void runBatch() {
+  /** False at the end of the input. */
+  private boolean runBatch() {
     task.checkCancelled();
     task.release(reserved);
     reserved = 0;
@@ -125,6 +127,7 @@ final class ArrayTask {
                   - planners.get(i).skipped());
     }
     task.metrics().add(Metric.OUTPUT_ROWS, size);
+    return size > 0;
   }
 
   /** The batch's rows for each program. */

@@ -17,8 +17,8 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * A few rows of one output column, for Spark to read. Values of 64 bits are read in place until
- * {@link #detach}. All others are copied to the heap, so no pointer into a column ever leaves.
+ * A few rows of one output column, for Spark to read. They are copied to the heap, because Spark
+ * may read them on any thread, and even after the task has ended and its columns are freed.
  */
 public final class BatchVector extends ColumnVector {
   /** A batch ends once the strings of one column pass this. */
@@ -30,10 +30,6 @@ public final class BatchVector extends ColumnVector {
   private long[] values = new long[0];
   private boolean[] nulls = new boolean[0];
   private int nullCount;
-  private int rows;
-
-  /** Of the first value, if they are read in place. Otherwise zero. */
-  private long address;
 
   private byte[] text = new byte[0];
 
@@ -70,20 +66,10 @@ public final class BatchVector extends ColumnVector {
       Arrays.fill(nulls, false);
     }
     nullCount = 0;
-    address = 0;
-    this.rows = rows;
     if (output.positions() == null) {
       copy(output.source(), from, rows);
     } else {
       gather(output, from, rows);
-    }
-  }
-
-  /** Call it before the column that was loaded is closed. The rows stay readable. */
-  public void detach() {
-    if (address != 0) {
-      Platform.copyMemory(null, address, values, BASE, 8L * rows);
-      address = 0;
     }
   }
 
@@ -93,10 +79,8 @@ public final class BatchVector extends ColumnVector {
   }
 
   void copyValues(int from, int count, long target) {
-    Object base = address == 0 ? values : null;
-    long start = address == 0 ? BASE : address;
     long width = stored.width();
-    Platform.copyMemory(base, start + width * from, null, target, width * count);
+    Platform.copyMemory(values, BASE + width * from, null, target, width * count);
   }
 
   private void copy(Column source, long from, int rows) {
@@ -106,8 +90,6 @@ public final class BatchVector extends ColumnVector {
         values[i] = source.offset(from + i) - start;
       }
       copyText(source, start, (int) values[rows], 0);
-    } else if (stored.width() == 8 && !source.isPaged()) {
-      address = source.address(from);
     } else {
       source
           .values()
@@ -255,7 +237,7 @@ public final class BatchVector extends ColumnVector {
 
   @Override
   public long getLong(int row) {
-    return address != 0 ? Platform.getLong(null, address + 8L * row) : values[row];
+    return values[row];
   }
 
   @Override

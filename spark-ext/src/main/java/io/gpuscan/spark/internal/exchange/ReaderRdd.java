@@ -4,6 +4,7 @@ import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.resources.TaskGuard;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.io.Serializable;
 import java.util.Collections;
@@ -100,7 +101,11 @@ public final class ReaderRdd<O> extends RDD<O> {
     Task<O> task = tasks.get(split.index());
     return Scala.toScala(
         task.body.run(
-            () -> Pull.flatMap(task.reads.iterator(), read -> read.open(context)), context));
+            () ->
+                Pull.flatMap(
+                    task.reads.iterator(),
+                    read -> TaskGuard.openedLate(context, () -> read.open(context))),
+            context));
   }
 
   private List<Task<O>> tasks() {

@@ -10,7 +10,6 @@ import io.gpuscan.spark.internal.columns.BatchVector;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spill.SpillFile;
-import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -44,7 +43,6 @@ final class Batches implements Supplier<ColumnarBatch> {
             .map(output -> new BatchVector(output.type()))
             .toArray(BatchVector[]::new);
     scope.onEviction(this::pageOut);
-    scope.onClose(this::detach);
   }
 
   @Override
@@ -82,7 +80,6 @@ final class Batches implements Supplier<ColumnarBatch> {
           .value()
           .failure()
           .ifPresent(failure -> Overflows.raise(job, results.value(), failure));
-      detach();
       results.close();
       results = null;
     }
@@ -96,15 +93,10 @@ final class Batches implements Supplier<ColumnarBatch> {
     return results != null;
   }
 
-  private void detach() {
-    Arrays.stream(vectors).forEach(BatchVector::detach);
-  }
-
   private void pageOut() {
     if (results != null
         && !results.workspace().isPaged()
         && results.value().bytes() > 2 * EVICTED_BYTES) {
-      detach();
       try (Held<Evaluated> resident = results) {
         Workspace paged =
             Workspace.pagedBy(new Pager(scope.memory(), EVICTED_BYTES, new SpillFile(scope)));

@@ -12,6 +12,7 @@ import io.gpuscan.spark.internal.pack.Packer;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
+import io.gpuscan.spark.internal.resources.TaskGuard;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.topk.TopK;
 import java.io.Serializable;
@@ -107,7 +108,10 @@ public record WindowJob(
 
   /** Nothing is read until the first batch is wanted, since a join opens all its inputs at once. */
   private Iterator<ColumnarBatch> lazily(TaskContext context, Function<TaskScope, Batches> start) {
-    return Pull.flatMap(List.of(context).iterator(), task -> new Pull<>(start.apply(open(task))));
+    TaskGuard guard = TaskGuard.of(context, operator);
+    Iterator<ColumnarBatch> batches =
+        Pull.flatMap(List.of(context).iterator(), task -> new Pull<>(start.apply(open(task))));
+    return guard.around(batches);
   }
 
   private Stream<Payload> packed(Witnesses witnesses, int origin, TaskScope scope) {

@@ -2,11 +2,11 @@ package io.gpuscan.spark.internal.resources;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
-import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.util.TaskCompletionListener;
 
 /**
@@ -16,6 +16,8 @@ import org.apache.spark.util.TaskCompletionListener;
 final class TaskAccount extends MemoryConsumer {
   private static final Map<TaskContext, TaskAccount> OPEN = new ConcurrentHashMap<>();
 
+  private final TaskContext context;
+  private final Map<Object, TaskGuard> guards = new ConcurrentHashMap<>();
   private final List<TaskScope> scopes = new CopyOnWriteArrayList<>();
 
   /** The scope whose reservation is under way. It is in mid-step, and cannot give anything up. */
@@ -23,31 +25,45 @@ final class TaskAccount extends MemoryConsumer {
 
   private long peak;
 
-  private TaskAccount(TaskMemoryManager manager) {
-    super(manager, manager.getTungstenMemoryMode());
+  private TaskAccount(TaskContext context) {
+    super(context.taskMemoryManager(), context.taskMemoryManager().getTungstenMemoryMode());
+    this.context = context;
   }
 
-  /** Adds a scope to its task's account. */
-  static TaskAccount join(TaskContext context, TaskScope scope) {
-    TaskAccount account = OPEN.get(context);
+  /** The task's account, which is opened on first use. It fails if the task has ended. */
+  static TaskAccount of(TaskContext context) {
+    TaskAccount opened = new TaskAccount(context);
+    TaskAccount account = OPEN.putIfAbsent(context, opened);
     if (account == null) {
-      TaskAccount opened = new TaskAccount(context.taskMemoryManager());
-      OPEN.put(context, opened);
+      account = opened;
       context.addTaskCompletionListener(
           (TaskCompletionListener)
               ended -> {
                 OPEN.remove(context);
                 context.taskMetrics().incPeakExecutionMemory(opened.peak);
               });
-      account = opened;
     }
-    account.scopes.add(scope);
+    TaskGuard.checkRunning(context);
     return account;
   }
 
-  static List<TaskScope> scopesOf(TaskContext context) {
-    TaskAccount account = OPEN.get(context);
-    return account == null ? List.of() : account.scopes;
+  /** Empty if the operator has not started in this task. */
+  static Optional<TaskGuard> findGuard(TaskContext context, Object operator) {
+    return Optional.ofNullable(OPEN.get(context)).map(account -> account.guards.get(operator));
+  }
+
+  TaskGuard guardOf(Object operator) {
+    TaskGuard opened = new TaskGuard(context);
+    TaskGuard guard = guards.putIfAbsent(operator, opened);
+    if (guard != null) {
+      return guard;
+    }
+    context.addTaskCompletionListener((TaskCompletionListener) ended -> opened.end());
+    return opened;
+  }
+
+  void join(TaskScope scope) {
+    scopes.add(scope);
   }
 
   void leave(TaskScope scope) {

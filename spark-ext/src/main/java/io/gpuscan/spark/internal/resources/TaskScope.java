@@ -13,40 +13,44 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.util.ArrowUtils;
-import org.apache.spark.util.TaskCompletionListener;
 
 /**
  * Owns what an operator holds in one task, and frees it when the task ends, however it ends. It
- * reserves host memory from its task's {@link TaskAccount}.
+ * reserves host memory from its task's {@link TaskAccount}. If an iterator that leaves the operator
+ * uses the scope, it must do so under the operator's {@link TaskGuard}.
  */
 public final class TaskScope implements AutoCloseable {
   private final TaskContext context;
   private final TaskConf conf;
   private final Metrics metrics;
   private final TaskAccount account;
-  private final Object operator;
+  private final TaskGuard guard;
   private final List<Runnable> evictions = new ArrayList<>();
   private final Map<Engine, HostMemory> hostMemory = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private volatile Thread worker = Thread.currentThread();
-  private long reserved;
-  private boolean closed;
+  private final AtomicLong reserved = new AtomicLong();
+  private volatile boolean closed;
 
   public TaskScope(TaskContext context, TaskConf conf, Metrics metrics) {
-    this(context, conf, metrics, null);
+    this(context, conf, metrics, new Object());
   }
 
-  /** The operator is a name for {@link #closeAll}. */
+  /** The operator is a name for its guard, and for {@link #closeAll}. */
   public TaskScope(TaskContext context, TaskConf conf, Metrics metrics, Object operator) {
     this.context = context;
     this.conf = conf.beside(SparkEnv.get().memoryManager().storageMemoryUsed());
     this.metrics = metrics;
-    this.operator = operator;
-    this.account = TaskAccount.join(context, this);
-    context.addTaskCompletionListener((TaskCompletionListener) ended -> close());
+    account = TaskAccount.of(context);
+    guard = account.guardOf(operator);
+    account.join(this);
+    guard.add(this);
+    // If the task ended a moment ago, its listener may have missed this scope.
+    TaskGuard.checkRunning(context);
     if (conf.engine() == EngineChoice.GPU) {
       gpu();
     }
@@ -54,9 +58,13 @@ public final class TaskScope implements AutoCloseable {
 
   /** Frees what an operator holds in this thread's task, if there is one. */
   public static void closeAll(Object operator) {
-    Optional.ofNullable(TaskContext.get()).map(TaskAccount::scopesOf).orElse(List.of()).stream()
-        .filter(scope -> operator.equals(scope.operator))
-        .forEach(TaskScope::close);
+    Optional.ofNullable(TaskContext.get())
+        .flatMap(context -> TaskAccount.findGuard(context, operator))
+        .ifPresent(TaskGuard::closeScopes);
+  }
+
+  public TaskGuard guard() {
+    return guard;
   }
 
   public TaskConf conf() {
@@ -105,14 +113,13 @@ public final class TaskScope implements AutoCloseable {
 
   private long take(long bytes, boolean evicts) {
     long granted = account.reserve(this, bytes, evicts);
-    reserved += granted;
+    reserved.addAndGet(granted);
     return granted;
   }
 
   public void release(long bytes) {
-    long held = Math.min(bytes, reserved);
-    reserved -= held;
-    account.freeMemory(held);
+    long before = reserved.getAndUpdate(held -> held - Math.min(bytes, held));
+    account.freeMemory(Math.min(bytes, before));
   }
 
   /**
@@ -126,7 +133,7 @@ public final class TaskScope implements AutoCloseable {
   /** Another thread cannot know that the operator is waiting. */
   void evict() {
     if (worker == Thread.currentThread()) {
-      evictions.forEach(Runnable::run);
+      guard.runIfFree(() -> evictions.forEach(Runnable::run));
     }
   }
 
@@ -138,6 +145,7 @@ public final class TaskScope implements AutoCloseable {
   public void checkCancelled() {
     worker = Thread.currentThread();
     context.killTaskIfInterrupted();
+    TaskGuard.checkRunning(context);
   }
 
   public void spilled(Metric metric, long bytes) {
@@ -154,6 +162,7 @@ public final class TaskScope implements AutoCloseable {
   public void close() {
     closed = true;
     account.leave(this);
+    guard.remove(this);
     evictions.clear();
     try {
       while (!cleanups.isEmpty()) {
@@ -166,7 +175,7 @@ public final class TaskScope implements AutoCloseable {
       }
       hostMemory.values().forEach(HostMemory::close);
       hostMemory.clear();
-      release(reserved);
+      release(Long.MAX_VALUE);
     }
   }
 }
