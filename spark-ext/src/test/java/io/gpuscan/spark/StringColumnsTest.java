@@ -3,8 +3,14 @@ package io.gpuscan.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.plan.Plans;
+import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +74,27 @@ class StringColumnsTest extends EngineSuite {
       // Two bytes each for an id, a length and most tails.
       assertThat(result.metric(Metric.SHUFFLE_BYTES)).isLessThan(9000 * 7);
     }
+  }
+
+  /** Each column of a batch is copied to the heap. */
+  @Test
+  void theTextOfABatchIsBoundedHoweverManyColumnsHoldIt() {
+    set(Setting.REWRITE_BUILTINS, true);
+    view("d", "SELECT id, repeat(md5(string(id)), 32) s FROM range(0, 1000, 1, 1)");
+    String query =
+        IntStream.rangeClosed(1, 100)
+            .mapToObj("lag(s, %d) OVER (ORDER BY id)"::formatted)
+            .collect(Collectors.joining(", ", "SELECT ", " FROM d"));
+    SparkPlan window =
+        Plans.operators(session.sql(query).queryExecution().executedPlan())
+            .filter(PrefixScanExec.class::isInstance)
+            .findFirst()
+            .orElseThrow();
+
+    List<Integer> sizes = window.executeColumnar().toJavaRDD().map(b -> b.numRows()).collect();
+    assertThat(sizes.stream().mapToInt(rows -> rows).sum()).isEqualTo(1000);
+    // A row has up to 100 KiB of text.
+    assertThat(sizes).allMatch(rows -> rows < 100);
   }
 
   @Test

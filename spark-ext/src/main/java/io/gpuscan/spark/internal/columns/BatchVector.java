@@ -8,6 +8,7 @@ import io.gpuscan.arrow.internal.function.Output;
 import io.gpuscan.arrow.internal.function.Value;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -21,21 +22,31 @@ import org.apache.spark.unsafe.types.UTF8String;
  * may read them on any thread, and even after the task has ended and its columns are freed.
  */
 public final class BatchVector extends ColumnVector {
-  /** A batch ends once the strings of one column pass this. */
-  private static final int MAX_TEXT_BYTES = 4 << 20;
+  /** The most text that the columns of a batch hold together, unless it has only one row. */
+  private static final int BATCH_TEXT_BYTES = 8 << 20;
 
   private static final long BASE = Platform.LONG_ARRAY_OFFSET;
 
   private final ColumnType stored;
+  private final int maxTextBytes;
   private long[] values = new long[0];
   private boolean[] nulls = new boolean[0];
   private int nullCount;
 
   private byte[] text = new byte[0];
 
-  public BatchVector(DataType type) {
+  private BatchVector(DataType type, int maxTextBytes) {
     super(type);
     stored = Encoding.of(type).columnType();
+    this.maxTextBytes = maxTextBytes;
+  }
+
+  /** The vectors of one batch. Each keeps its array for text, so each gets an equal share. */
+  public static BatchVector[] of(List<DataType> types) {
+    long texts =
+        types.stream().filter(type -> Encoding.of(type).columnType() == ColumnType.BYTES).count();
+    int share = (int) (BATCH_TEXT_BYTES / Math.max(2, texts));
+    return types.stream().map(type -> new BatchVector(type, share)).toArray(BatchVector[]::new);
   }
 
   /** How many of some rows to take at once. At least one. */
@@ -43,7 +54,7 @@ public final class BatchVector extends ColumnVector {
     if (stored != ColumnType.BYTES
         || (output.positions() == null
             && output.source().offset(from + most) - output.source().offset(from)
-                <= MAX_TEXT_BYTES)) {
+                <= maxTextBytes)) {
       return most;
     }
     long bytes = 0;
@@ -51,7 +62,7 @@ public final class BatchVector extends ColumnVector {
       long position = position(output, from + i);
       Column holder = holder(output, position);
       bytes += holder == null ? 0 : holder.length(position < 0 ? from + i : position);
-      if (bytes > MAX_TEXT_BYTES) {
+      if (bytes > maxTextBytes) {
         return Math.max(1, i);
       }
     }
@@ -66,6 +77,10 @@ public final class BatchVector extends ColumnVector {
       Arrays.fill(nulls, false);
     }
     nullCount = 0;
+    if (text.length > maxTextBytes) {
+      // One long value passes through each of many lags in turn, and they must not all keep room.
+      text = new byte[0];
+    }
     if (output.positions() == null) {
       copy(output.source(), from, rows);
     } else {
@@ -188,7 +203,7 @@ public final class BatchVector extends ColumnVector {
   private void copyText(Column source, long start, int length, int target) {
     if (text.length < target + length) {
       text =
-          Arrays.copyOf(text, Math.max(target + length, Math.min(MAX_TEXT_BYTES, 2 * text.length)));
+          Arrays.copyOf(text, Math.max(target + length, Math.min(maxTextBytes, 2 * text.length)));
     }
     source
         .values()

@@ -38,10 +38,7 @@ final class Batches implements Supplier<ColumnarBatch> {
     this.scope = scope;
     this.task = task;
     this.carry = carry;
-    vectors =
-        job.outputs().stream()
-            .map(output -> new BatchVector(output.type()))
-            .toArray(BatchVector[]::new);
+    vectors = BatchVector.of(job.outputs().stream().map(WindowJob.OutputColumn::type).toList());
     scope.onEviction(this::pageOut);
   }
 
