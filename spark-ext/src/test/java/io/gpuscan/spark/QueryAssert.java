@@ -11,6 +11,7 @@ import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RuntimeConfig;
@@ -71,15 +72,32 @@ public final class QueryAssert {
     return this;
   }
 
+  /**
+   * The engine that was asked for evaluated every row but those of paged keys, which the CPU engine
+   * evaluates. Keys may be paged only if the test has lowered a budget itself.
+   */
   public QueryAssert ranOnChosenEngine() {
-    String engine = query.sparkSession().conf().get(Setting.ENGINE.key(), "auto");
+    RuntimeConfig conf = query.sparkSession().conf();
+    String engine = conf.get(Setting.ENGINE.key(), "auto");
     if (!engine.equalsIgnoreCase("auto")) {
-      boolean gpu = engine.equalsIgnoreCase("gpu");
-      assertThat(metric(gpu ? Metric.CPU_ROWS : Metric.GPU_ROWS))
+      long paged = metric(Metric.PAGED_ROWS);
+      long onGpu = metric(Metric.GPU_ROWS);
+      long onCpu = metric(Metric.CPU_ROWS) - paged;
+      assertThat(engine.equalsIgnoreCase("gpu") ? onCpu : onGpu)
           .as("rows on the other engine")
           .isZero();
-      assertThat(rows.isEmpty() || metric(gpu ? Metric.GPU_ROWS : Metric.CPU_ROWS) > 0).isTrue();
+      assertThat(rows.isEmpty() || onGpu + onCpu + paged > 0).as("rows on an engine").isTrue();
+      if (Stream.of(Setting.TASK_BYTES, Setting.ENGINE_LIMIT_BYTES)
+          .noneMatch(budget -> conf.getAll().contains(budget.key()))) {
+        pagesNoKey();
+      }
     }
+    return this;
+  }
+
+  /** For a test with a small budget, whose point is that the chosen engine does the evaluating. */
+  public QueryAssert pagesNoKey() {
+    assertThat(metric(Metric.PAGED_ROWS)).as("rows of paged keys").isZero();
     return this;
   }
 

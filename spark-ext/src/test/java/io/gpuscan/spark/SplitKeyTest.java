@@ -138,6 +138,8 @@ class SplitKeyTest extends EngineSuite {
     QueryAssert result = assertThatQuery(query).runsAsPrefixScan().spills().matches(query);
     assertThat(result.metric(Metric.PIECES)).isZero();
     assertThat(result.metric(Metric.PAGED_ROWS)).isEqualTo(2400);
+    assertThat(result.metric(Metric.CPU_ROWS)).isEqualTo(2400);
+    assertThat(result.metric(Metric.GPU_ROWS)).isZero();
   }
 
   /** Adding from the left reaches minus infinity first, whichever way the terms are grouped. */

@@ -68,9 +68,7 @@ final class WindowTask {
     List<Slice> rows = pending.pop().rows();
     BitSet columns = spec.inputColumns();
     try (Held<SortedRows> sorted =
-        runner
-            .run(rows, step -> step.sort(columns))
-            .orElseGet(() -> sortPaged(rows, columns, false))) {
+        runner.run(rows, step -> step.sort(columns)).orElseGet(() -> sortPaged(rows, columns))) {
       return Summary.of(spec, sorted.value(), maxWitnessBytes);
     }
   }
@@ -105,9 +103,11 @@ final class WindowTask {
   }
 
   private Held<Evaluated> evaluatePaged(List<Slice> rows, Carry carry) {
-    Held<SortedRows> sorted = sortPaged(rows, spec.allColumns(), true);
+    Held<SortedRows> sorted = sortPaged(rows, spec.allColumns());
     Workspace paged = sorted.workspace();
     scope.metrics().add(Metric.PAGED_ROWS, sorted.value().rows());
+    // A GPU may have sorted the parts, but a row counts for the engine that evaluates it.
+    scope.metrics().add(Metric.CPU_ROWS, sorted.value().rows());
     try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
       return new Held<>(
           scope
@@ -120,7 +120,7 @@ final class WindowTask {
   }
 
   /** The rows are of one key, and the runner has just refused them. */
-  private Held<SortedRows> sortPaged(List<Slice> rows, BitSet columns, boolean countsRows) {
+  private Held<SortedRows> sortPaged(List<Slice> rows, BitSet columns) {
     int depth = spec.keys().all().size();
     Deque<Divider.Part> parts = new ArrayDeque<>();
     if (depth > spec.keys().partition().size()) {
@@ -144,7 +144,6 @@ final class WindowTask {
         continue;
       }
       try (Held<SortedRows> held = batch.get()) {
-        scope.metrics().add(runner.lastEngineRows(), countsRows ? held.value().rows() : 0);
         sorted.append(held.value());
       }
     }
