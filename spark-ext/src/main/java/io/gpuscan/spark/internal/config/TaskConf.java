@@ -56,6 +56,16 @@ public record TaskConf(
     return new TaskConf(engine, fitting, engineLimitBytes, minGpuRows, batchRows, pool);
   }
 
+  /**
+   * Unless it is told otherwise, an executor has one core on YARN and Kubernetes. On a standalone
+   * cluster it has all of its worker's, and the driver's own are the best guess at those.
+   */
+  static int executorCores(SparkConf conf, int driverCores) {
+    String master = conf.get("spark.master");
+    boolean oneByDefault = master.equals("yarn") || master.startsWith("k8s:");
+    return conf.getInt("spark.executor.cores", oneByDefault ? 1 : driverCores);
+  }
+
   private static Pool pool(SparkContext context) {
     SparkConf conf = context.conf();
     boolean local = context.isLocal();
@@ -70,7 +80,7 @@ public record TaskConf(
     int cores =
         local
             ? SparkContext$.MODULE$.numDriverCores(context.master())
-            : conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
+            : executorCores(conf, Runtime.getRuntime().availableProcessors());
     double tasks = Math.max(1, cores / conf.getDouble("spark.task.cpus", 1));
     return new Pool(execution, tasks, conf.getDouble("spark.memory.storageFraction", 0.5));
   }
