@@ -64,6 +64,24 @@
               <outputDirectory>${project.build.directory}/comet</outputDirectory>
             </configuration>
           </execution>
+          <!-- And this is 549 MiB. Its parent POM is not published, and our version of this plugin
+               must read that, so an older one fetches it: maven-dependency-plugin:2.10:copy@rapids. -->
+          <execution>
+            <id>rapids</id>
+            <phase>none</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.nvidia</groupId>
+                  <artifactId>rapids-4-spark_2.13</artifactId>
+                  <version>26.08.1</version>
+                  <classifier>cuda13</classifier>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/rapids</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -1,6 +1,7 @@
 package io.gpuscan.benchmarks;
 
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,13 +14,21 @@ final class Answers {
 
   private Answers() {}
 
-  static void requireAgreement(Map<String, List<Object>> byContender) {
-    for (List<Object> answer : byContender.values()) {
-      List<Object> first = byContender.values().iterator().next();
-      if (!IntStream.range(0, first.size()).allMatch(i -> agree(first.get(i), answer.get(i)))) {
-        throw new IllegalStateException("the answers differ: " + byContender);
-      }
-    }
+  /** A failure for each contender whose answer is not that of the first. */
+  static Map<String, Exception> disagreements(Map<String, Timing> byContender) {
+    Map<String, Exception> failures = new LinkedHashMap<>();
+    byContender.forEach(
+        (name, timing) -> {
+          String first = byContender.keySet().iterator().next();
+          List<Object> wanted = byContender.get(first).answer();
+          List<Object> answer = timing.answer();
+          if (!IntStream.range(0, wanted.size())
+              .allMatch(i -> agree(wanted.get(i), answer.get(i)))) {
+            String message = "the answers differ: it gave %s, and %s gave %s";
+            failures.put(name, new IllegalStateException(message.formatted(answer, first, wanted)));
+          }
+        });
+    return failures;
   }
 
   private static boolean agree(Object a, Object b) {

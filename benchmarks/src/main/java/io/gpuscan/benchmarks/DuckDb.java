@@ -8,8 +8,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** Times one run of a query on DuckDB, in this process, and stops it at a limit. */
 final class DuckDb {
@@ -51,8 +49,7 @@ final class DuckDb {
       for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
         answer.add(result.getObject(column));
       }
-      return new Timing(
-          (System.nanoTime() - start) / 1e9, Optional.of(answer), Map.of(), List.of());
+      return new Timing((System.nanoTime() - start) / 1e9, answer, List.of(), List.of());
     } catch (SQLException failure) {
       if (!alarm.rang()) {
         throw failure;

@@ -1,29 +1,34 @@
 package io.gpuscan.benchmarks;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
 
 /**
- * One row of the benchmark. Each text reads the source's view, and gives one row that sums up its
- * result.
+ * One row of the benchmark. Each text reads the views of the sources.
  *
  * @param floor reads the same columns and does nothing else
  * @param stock the same answer with Spark's own functions, if it has any
  * @param settings for every contender
  * @param writes whether the rows of the text are written to Parquet, and summed up afterwards
- * @param rows the rows that the texts sum up, if they are in SQL that DuckDB accepts too
+ * @param summary how the rows of each text become one
+ * @param rows the result before it is summed up, if the soak can check it
+ * @param accelerated false if the extension may leave the window to Spark
  */
 record Query(
     String name,
-    Source source,
+    List<Source> sources,
     String floor,
     Optional<String> stock,
     String ours,
     Map<String, String> settings,
     boolean writes,
-    Optional<String> rows) {
+    Summary summary,
+    Optional<String> rows,
+    boolean accelerated) {
 
+  /** A query of one table. Unless it writes, each of its texts gives one row. */
   Query(
       String name,
       Source source,
@@ -32,7 +37,31 @@ record Query(
       String ours,
       Map<String, String> settings,
       boolean writes) {
-    this(name, source, floor, stock, ours, settings, writes, Optional.empty());
+    this(
+        name,
+        List.of(source),
+        floor,
+        stock,
+        ours,
+        settings,
+        writes,
+        writes ? Summary.EACH_COLUMN : Summary.NONE,
+        Optional.empty(),
+        true);
+  }
+
+  Query withRows(String text) {
+    return new Query(
+        name,
+        sources,
+        floor,
+        stock,
+        ours,
+        settings,
+        writes,
+        summary,
+        Optional.of(text),
+        accelerated);
   }
 
   /** Whether it only reads, so that an engine has nothing to do. */
@@ -40,8 +69,22 @@ record Query(
     return ours.equals(floor);
   }
 
+  /** The workload's texts are standard SQL, and sum themselves up. */
+  boolean suitsDuckDb() {
+    return rows.isPresent() && summary == Summary.NONE;
+  }
+
+  /** The size to run at, unless the user gives one. */
+  long usualRows() {
+    return sources.get(0).usualRows();
+  }
+
   /** A Parquet table, made by a query for a number of rows, and read through a view. */
-  record Source(String name, String view, LongFunction<String> generator) {
+  record Source(String name, String view, long usualRows, LongFunction<String> generator) {
+    Source(String name, String view, LongFunction<String> generator) {
+      this(name, view, 100_000_000, generator);
+    }
+
     Source(String name, LongFunction<String> generator) {
       this(name, "d", generator);
     }

@@ -1,8 +1,9 @@
 package io.gpuscan.benchmarks;
 
+import io.gpuscan.spark.internal.resources.Metric;
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 
@@ -26,22 +27,29 @@ final class Report {
     out.println("|---".repeat(columns.size() + 2) + "|");
   }
 
-  void add(Query query, long rows, Map<String, Timing> timings) {
-    double floor = timings.get(Harness.FLOOR).seconds();
+  void add(Query query, long rows, Comparison comparison) {
     row(
         query,
         rows,
-        columns.stream()
-            .map(name -> timings.containsKey(name) ? cell(timings.get(name), floor) : "")
-            .collect(Collectors.joining(" | ")));
+        columns.stream().map(name -> cell(comparison, name)).collect(Collectors.joining(" | ")));
+    comparison.failures().forEach((name, failure) -> explain(title(query, name), failure));
     if (phases) {
-      timings.forEach((name, timing) -> describe(query.name() + " on " + name, timing));
+      comparison.timings().forEach((name, timing) -> describe(title(query, name), timing));
     }
   }
 
+  /** For a query that no contender could start, as when its table could not be written. */
   void addFailure(Query query, long rows, Exception failure) {
     row(query, rows, "failed" + " |".repeat(columns.size() - 1));
-    log.println(query.name() + " failed: " + failure.getMessage());
+    explain(query.name(), failure);
+  }
+
+  private static String title(Query query, String contender) {
+    return query.name() + " on " + contender;
+  }
+
+  private void explain(String title, Exception failure) {
+    log.println(title + " failed: " + failure.getMessage());
     if (phases) {
       failure.printStackTrace(log);
     }
@@ -51,22 +59,36 @@ final class Report {
     out.printf("| %s | %,d | %s |%n", query.name(), rows, cells);
   }
 
-  private static String cell(Timing timing, double floor) {
-    return timing.finished()
-        ? "%.3f (%.2f)".formatted(timing.seconds(), timing.seconds() / floor)
-        : "over " + timing.seconds();
+  private static String cell(Comparison comparison, String contender) {
+    Timing timing = comparison.timings().get(contender);
+    boolean failed = comparison.failures().containsKey(contender);
+    if (timing == null) {
+      return failed ? "failed" : "";
+    }
+    if (!timing.finished()) {
+      return "over " + timing.seconds();
+    }
+    Timing floor = comparison.timings().get(Contender.Floor.NAME);
+    return "%.3f".formatted(timing.seconds())
+        + (floor == null ? "" : " (%.2f)".formatted(timing.seconds() / floor.seconds()))
+        + (failed ? ", differs" : "");
   }
 
   private void describe(String title, Timing timing) {
     log.println(title);
+    log.println("  " + timing.operators().stream().map(one -> one.name().strip()).toList());
     timing.stages().forEach(stage -> log.println("  " + stage));
+    timing.operators().stream().filter(Timing.Operator::isOurs).forEach(this::logMetrics);
+  }
+
+  private void logMetrics(Timing.Operator operator) {
     String metrics =
-        timing.metrics().entrySet().stream()
-            .filter(entry -> entry.getValue() > 0)
-            .map(entry -> entry.getKey().key() + " " + entry.getKey().format(entry.getValue()))
+        Arrays.stream(Metric.values())
+            .filter(metric -> operator.value(metric) > 0)
+            .map(metric -> metric.key() + " " + metric.format(operator.value(metric)))
             .collect(Collectors.joining(", "));
     if (!metrics.isEmpty()) {
-      log.println("  " + metrics);
+      log.println("  " + operator.name() + ": " + metrics);
     }
   }
 

@@ -3,6 +3,7 @@ package io.gpuscan.benchmarks;
 import io.gpuscan.shell.EmbeddedSpark;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
@@ -17,11 +18,12 @@ import picocli.CommandLine.Parameters;
 public final class Soak implements Callable<Integer> {
   @Parameters(
       paramLabel = "QUERY",
-      description = "Queries of the groups workload and rolling, or those groups (workload).")
-  private List<String> names = List.of("workload");
+      description =
+          "Queries of the groups workload, jobs, slow-jobs and rolling, or those groups (workload jobs).")
+  private List<String> names = List.of("workload", "jobs");
 
-  @Option(names = "--rows", description = "The size of the table (100000000).")
-  private long rows = 100_000_000;
+  @Option(names = "--rows", description = "The size of the tables (100000000; 30000000 for jobs).")
+  private Optional<Long> rows = Optional.empty();
 
   @Option(names = "--runs", description = "Runs of each query (3).")
   private int runs = 3;
@@ -48,13 +50,12 @@ public final class Soak implements Callable<Integer> {
     List<Query> queries = Catalogue.find(names).stream().filter(q -> !q.isFloor()).toList();
     if (runs < 1 || queries.isEmpty() || queries.stream().anyMatch(q -> q.rows().isEmpty())) {
       throw new IllegalArgumentException(
-          "It needs at least one run, of window queries from the groups workload and rolling.");
+          "It needs at least one run, of window queries from workload, jobs, slow-jobs and rolling.");
     }
     options.settings.putIfAbsent("spark.master", "local[" + tasks + "]");
     SparkSession spark = EmbeddedSpark.start("soak", options.settings);
     try (Tables tables = new Tables(spark, options.data)) {
-      return soak(
-          queries, new Checksums(tables, new SparkRunner(spark, options.timeoutSeconds), rows));
+      return soak(queries, new Checksums(tables, new SparkRunner(spark, options.timeoutSeconds)));
     } finally {
       spark.stop();
     }
@@ -68,7 +69,8 @@ public final class Soak implements Callable<Integer> {
       Query query = queries.get((int) (done % queries.size()));
       String title = "%s, run %d".formatted(query.name(), done / queries.size() + 1);
       try {
-        System.out.printf("%s: %.2f s%n", title, checksums.check(query, engine));
+        double taken = checksums.check(query, rows.orElse(query.usualRows()), engine);
+        System.out.printf("%s: %.2f s%n", title, taken);
       } catch (Exception failure) {
         System.out.println(title + " FAILED: " + failure.getMessage());
         failure.printStackTrace();

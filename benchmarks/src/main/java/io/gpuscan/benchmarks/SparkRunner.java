@@ -2,9 +2,9 @@ package io.gpuscan.benchmarks;
 
 import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.sql.internal.interop.Scala;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
@@ -16,35 +16,52 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.SparkPlan;
 
-/** Times one run of a statement on Spark, and stops it at a limit. */
-final class SparkRunner {
+/** Times one run of a statement on the Spark of this JVM, and stops it at a limit. */
+final class SparkRunner implements Runner {
+  private final SparkSession spark;
   private final SparkContext context;
   private final double limitSeconds;
   private final StageLog stages = new StageLog();
 
   SparkRunner(SparkSession spark, double limitSeconds) {
+    this.spark = spark;
     this.context = spark.sparkContext();
     this.limitSeconds = limitSeconds;
     context.addSparkListener(stages);
   }
 
-  /** The query must give one row. */
-  Timing select(SparkSession session, String sql) {
-    return run(session, sql, UnaryOperator.identity());
+  /** Each run has a session of its own, so that no setting outlives it. */
+  @Override
+  public Timing time(Run run) {
+    SparkSession session = spark.newSession();
+    SparkSession.setActiveSession(session);
+    run.settings().forEach(session.conf()::set);
+    run.views().forEach((view, folder) -> addView(session, view, folder));
+    return run.writesTo()
+        .map(folder -> write(session, run, folder))
+        .orElseGet(
+            () ->
+                execute(session, run.summary().of(session, run.text()), UnaryOperator.identity()));
   }
 
-  /** Writes the query's rows to Parquet. The answer sums them up, and is not timed. */
-  Timing write(SparkSession session, String sql, Path output) {
-    String folder = output.toString();
-    session.sql(sql).limit(0).write().mode("overwrite").parquet(folder);
-    session.read().parquet(folder).createOrReplaceTempView("output");
-    return run(
+  /** Writes the rows to Parquet. The answer sums up the files, and is not timed. */
+  private Timing write(SparkSession session, Run run, String folder) {
+    session.sql(run.text()).limit(0).write().mode("overwrite").parquet(folder);
+    addView(session, "output", folder);
+    return execute(
         session,
-        "INSERT OVERWRITE output " + sql,
-        none -> session.read().parquet(folder).selectExpr("sum(c)", "count(*)").collectAsList());
+        "INSERT OVERWRITE output " + run.text(),
+        none -> {
+          addView(session, "output", folder);
+          return session.sql(run.summary().of(session, "SELECT * FROM output")).collectAsList();
+        });
   }
 
-  private Timing run(SparkSession session, String sql, UnaryOperator<List<Row>> toAnswer) {
+  private static void addView(SparkSession session, String name, String folder) {
+    session.read().parquet(folder).createOrReplaceTempView(name);
+  }
+
+  private Timing execute(SparkSession session, String sql, UnaryOperator<List<Row>> toAnswer) {
     // A collection also has Spark delete the last run's shuffle files.
     System.gc();
     settle();
@@ -69,16 +86,29 @@ final class SparkRunner {
     }
     double seconds = (System.nanoTime() - start) / 1e9;
     List<String> ran = settle();
-    SparkPlan executed = result.queryExecution().executedPlan();
-    SparkPlan plan =
-        executed instanceof CommandResultExec command ? command.commandPhysicalPlan() : executed;
+    SparkPlan plan = statementOf(result.queryExecution().executedPlan());
     CometSource.requireIfEnabled(session, plan);
     Row answer = toAnswer.apply(rows).get(0);
     return new Timing(
         seconds,
-        Optional.of(IntStream.range(0, answer.size()).mapToObj(answer::get).toList()),
-        Plans.metrics(plan),
+        IntStream.range(0, answer.size()).mapToObj(answer::get).toList(),
+        Plans.operators(plan).map(SparkRunner::describe).toList(),
         ran);
+  }
+
+  /** A command has run by the time that it has a plan, which holds the one that did the work. */
+  private static SparkPlan statementOf(SparkPlan executed) {
+    return Plans.operators(executed)
+        .filter(CommandResultExec.class::isInstance)
+        .map(command -> ((CommandResultExec) command).commandPhysicalPlan())
+        .findFirst()
+        .orElse(executed);
+  }
+
+  private static Timing.Operator describe(SparkPlan operator) {
+    Map<String, Long> metrics = new HashMap<>();
+    operator.metrics().foreach(entry -> metrics.put(entry._1(), entry._2().value()));
+    return new Timing.Operator(operator.getClass().getName(), operator.nodeName(), metrics);
   }
 
   private List<String> settle() {

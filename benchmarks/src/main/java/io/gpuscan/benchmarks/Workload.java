@@ -1,20 +1,15 @@
 package io.gpuscan.benchmarks;
 
 import io.gpuscan.spark.internal.config.Setting;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 
 /** Window queries as people write them: with Spark's own functions, under rewriteBuiltins. */
 final class Workload {
-  private static final Map<String, String> TEXTS = read();
+  private static final Map<String, String> TEXTS = Texts.read("workload.tsv");
 
   private Workload() {}
 
@@ -37,30 +32,17 @@ final class Workload {
   private static Query query(String name, String rows) {
     boolean named = rows.endsWith("FROM named");
     return new Query(
-        name,
-        named ? WindowQueries.NAMED : WindowQueries.PLAIN,
-        summedUp(TEXTS.get(named ? "string-floor" : "floor")),
-        Optional.of(summedUp(rows)),
-        summedUp(rows),
-        Map.of(Setting.REWRITE_BUILTINS.key(), "true"),
-        false,
-        Optional.of(rows));
+            name,
+            named ? WindowQueries.NAMED : WindowQueries.PLAIN,
+            summedUp(TEXTS.get(named ? "string-floor" : "floor")),
+            Optional.of(summedUp(rows)),
+            summedUp(rows),
+            Map.of(Setting.REWRITE_BUILTINS.key(), "true"),
+            false)
+        .withRows(rows);
   }
 
   private static String summedUp(String rows) {
     return "SELECT sum(c), max(k), max(t), max(x) FROM (" + rows + ")";
-  }
-
-  private static Map<String, String> read() {
-    Map<String, String> texts = new LinkedHashMap<>();
-    try {
-      IOUtils.toString(Workload.class.getResource("workload.tsv"), StandardCharsets.UTF_8)
-          .lines()
-          .map(line -> line.split("\t"))
-          .forEach(fields -> texts.put(fields[0], fields[1]));
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
-    return texts;
   }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
@@ -47,38 +48,53 @@ class GuardsTest {
   }
 
   @AfterAll
-  static void stopSpark() {
+  static void stopSpark() throws IOException {
+    tables.close();
     spark.stop();
   }
 
   @Test
   void theSoakFailsOnRowsThatChange() {
-    Checksums checksums = new Checksums(tables, runner, ROWS);
+    Checksums checksums = new Checksums(tables, runner);
 
-    assertThat(checksums.check(query(TOTALS.formatted("x"), "x"), "cpu")).isPositive();
-    assertThatThrownBy(() -> checksums.check(query(TOTALS.formatted("rand()"), "x"), "cpu"))
+    assertThat(checksums.check(query(TOTALS.formatted("x"), "x"), ROWS, "cpu")).isPositive();
+    assertThatThrownBy(() -> checksums.check(query(TOTALS.formatted("rand()"), "x"), ROWS, "cpu"))
         .hasMessageContaining("the CPU engine's was");
   }
 
   @Test
   void theBenchmarkFailsOnAnswersThatDiffer() {
-    assertThat(compare(query(TOTALS.formatted("x"), "x")))
-        .containsOnlyKeys("floor", "cpu", "stock");
-    assertThatThrownBy(() -> compare(query(TOTALS.formatted("x"), "x + 0.001")))
+    Comparison agreeing = compare(query(TOTALS.formatted("x"), "x"));
+
+    assertThat(agreeing.timings()).containsOnlyKeys("floor", "cpu", "stock");
+    assertThat(agreeing.failures()).isEmpty();
+    assertThat(compare(query(TOTALS.formatted("x"), "x + 0.001")).failures().get("stock"))
         .hasMessageContaining("the answers differ");
   }
 
   @Test
-  void theBenchmarkFailsOnAQueryThatSparkRanItself() {
-    assertThatThrownBy(() -> compare(query("SELECT x c FROM d", "x")))
+  void aQueryThatSparkRanItselfFailsAndTheOtherFiguresStay() {
+    Comparison comparison = compare(query("SELECT x c FROM d", "x"));
+
+    assertThat(comparison.failures().get("cpu"))
         .hasMessageContaining("did not run on the cpu engine");
+    assertThat(comparison.timings()).containsOnlyKeys("floor", "stock");
+  }
+
+  @Test
+  void theBenchmarkFailsIfRapidsRanNoOperator() {
+    Rapids rapids = new Rapids("absent.jar", Map.of());
+    List<Contender> alone = List.of(new Contender.RapidsAlone(runner, rapids));
+
+    assertThat(harness(alone).compare(query("x", "x"), ROWS).failures().get("rapids"))
+        .hasMessageContaining("RAPIDS ran none of its operators");
   }
 
   @Test
   void theBenchmarkFailsIfCometWasAskedForAndDidNotRead() {
-    Harness harness = new Harness(tables, runner, List.of("cpu"), Optional.empty(), true, 0);
+    Harness harness = harness(List.of(new Contender.Engine("cpu", runner, "cpu", true)));
 
-    assertThatThrownBy(() -> harness.compare(query(TOTALS.formatted("x"), "x"), ROWS, false))
+    assertThat(harness.compare(query(TOTALS.formatted("x"), "x"), ROWS).failures().get("cpu"))
         .hasMessageContaining("Comet did not read its input");
     assertThatThrownBy(() -> CometSource.configure(new HashMap<>(), 0))
         .hasMessageContaining("offline/pack.py --comet");
@@ -88,9 +104,8 @@ class GuardsTest {
   void aSlowQueryIsStoppedAndTheNextOneRuns() {
     String endless = "SELECT max(xxhash64(id)) FROM range(1000000000000)";
 
-    assertThat(new SparkRunner(spark, 0.01).select(spark, endless).finished()).isFalse();
-    assertThat(runner.select(spark, "SELECT count(*) FROM range(7)").answer())
-        .contains(List.of(7L));
+    assertThat(new SparkRunner(spark, 0.01).time(select(endless)).finished()).isFalse();
+    assertThat(runner.time(select("SELECT count(*) FROM range(7)")).answer()).containsExactly(7L);
   }
 
   @Test
@@ -103,29 +118,42 @@ class GuardsTest {
           () -> {
             ran.add(name);
             double seconds = name.equals("slow") ? 60 : Math.abs(ran.size() - 4.5);
-            return new Timing(seconds, Optional.of(List.of()), Map.of(), List.of());
+            return new Timing(seconds, List.of(1), List.of(), List.of());
           });
     }
-    Map<String, Timing> best = Harness.bestInTurns(contenders, 2);
+    Map<String, Timing> best = new LinkedHashMap<>();
+    harness(List.of()).takeTurns(contenders, 2, new Comparison(best, new HashMap<>()));
     assertThat(ran).containsExactly("floor", "slow", "fast", "floor", "fast", "floor", "fast");
     assertThat(best.values()).extracting(Timing::seconds).containsExactly(0.5, 60.0, 0.5);
   }
 
-  private static Map<String, Timing> compare(Query query) {
-    return new Harness(tables, runner, List.of("cpu"), Optional.empty(), false, 0)
-        .compare(query, ROWS, true);
+  private static Run select(String text) {
+    return new Run(text, Summary.NONE, Map.of(), Map.of(), null);
+  }
+
+  private static Harness harness(List<Contender> contenders) {
+    return new Harness(tables, contenders, Optional.empty(), 0, 12);
+  }
+
+  private static Comparison compare(Query query) {
+    List<Contender> contenders =
+        List.of(
+            new Contender.Floor(runner, false),
+            new Contender.Engine(runner, "cpu"),
+            new Contender.Stock(runner, Set.of(query.name())));
+    return harness(contenders).compare(query, ROWS);
   }
 
   private static Query query(String rows, String stockValue) {
     String total = "SELECT sum(c) FROM (%s)";
     return new Query(
-        rows,
-        SOURCE,
-        "SELECT sum(x) FROM d",
-        Optional.of(total.formatted(TOTALS.formatted(stockValue).replace("gpu_cum", ""))),
-        total.formatted(rows),
-        Map.of(),
-        false,
-        Optional.of(rows));
+            rows,
+            SOURCE,
+            "SELECT sum(x) FROM d",
+            Optional.of(total.formatted(TOTALS.formatted(stockValue).replace("gpu_cum", ""))),
+            total.formatted(rows),
+            Map.of(),
+            false)
+        .withRows(rows);
   }
 }
