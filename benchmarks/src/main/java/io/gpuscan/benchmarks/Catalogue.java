@@ -12,6 +12,8 @@ final class Catalogue {
   static List<Query> find(List<String> names) {
     Map<String, List<Query>> byName = new LinkedHashMap<>();
     byName.put("workload", Workload.all());
+    byName.put("jobs", Jobs.accelerated());
+    byName.put("slow-jobs", Jobs.slow());
     byName.put("rolling", Workload.rolling());
     byName.put("windows", WindowQueries.all());
     byName.put("series", WindowQueries.series());

@@ -1,0 +1,82 @@
+package io.gpuscan.benchmarks;
+
+import io.gpuscan.spark.internal.config.Setting;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.text.StringSubstitutor;
+
+/**
+ * The queries of jobs.tsv, on a table of events with strings, decimals, timestamps and NULLs.
+ *
+ * <p>No two events have the same time, and no two rates. So no result depends on the order of ties,
+ * and every contender must give the same rows.
+ */
+final class Jobs {
+  private static final long USUAL_EVENTS = 30_000_000;
+  private static final int DAYS = 90;
+  private static final long SPAN_MICROS = DAYS * 86_400_000_000L;
+
+  private static final Map<String, String> TEXTS = Texts.read("jobs.tsv");
+  private static final Map<String, String> TABLES = Texts.read("job-tables.tsv");
+  private static final Query.Source EVENTS = source("events");
+  private static final Query.Source RATES = source("rates");
+
+  private static final Set<String> WIDE = Set.of("wide-floor", "dedup", "history");
+  private static final Set<String> WRITING = Set.of("write-floor", "history-write");
+  private static final Set<String> LEFT_TO_SPARK = Set.of("distinct", "last-10", "median-30");
+
+  private Jobs() {}
+
+  /** The jobs that run on an engine, and their floors. */
+  static List<Query> accelerated() {
+    return TEXTS.keySet().stream().map(Jobs::query).filter(Query::accelerated).toList();
+  }
+
+  /** The jobs whose windows stay with Spark, and so take many times as long. */
+  static List<Query> slow() {
+    return TEXTS.keySet().stream().filter(LEFT_TO_SPARK::contains).map(Jobs::query).toList();
+  }
+
+  private static Query query(String name) {
+    String text = TEXTS.get(name);
+    boolean writes = WRITING.contains(name);
+    String floor = writes ? "write-floor" : WIDE.contains(name) ? "wide-floor" : "narrow-floor";
+    Map<String, String> settings = new HashMap<>(Tables.TIMESTAMPS);
+    settings.put(Setting.REWRITE_BUILTINS.key(), "true");
+    return new Query(
+        name,
+        text.contains("FROM rates") ? List.of(EVENTS, RATES) : List.of(EVENTS),
+        TEXTS.get(floor),
+        Optional.of(text),
+        text,
+        settings,
+        writes,
+        Summary.EACH_COLUMN,
+        Optional.of(text),
+        !LEFT_TO_SPARK.contains(name));
+  }
+
+  private static Query.Source source(String name) {
+    return new Query.Source(
+        name,
+        name,
+        USUAL_EVENTS,
+        events -> StringSubstitutor.replace(TABLES.get(name), scale(Math.max(1, events))));
+  }
+
+  /** The days, and the rows of an account or a merchant, are the same at any size. */
+  private static Map<String, Long> scale(long events) {
+    long rates = Math.max(1, events / 10);
+    return Map.ofEntries(
+        Map.entry("events", events),
+        Map.entry("rates", rates),
+        Map.entry("accounts", Math.max(1, events / 60)),
+        Map.entry("merchants", Math.max(1, events / 1500)),
+        Map.entry("eventsPerDay", events / DAYS + 1),
+        Map.entry("eventMicros", SPAN_MICROS / events),
+        Map.entry("rateMicros", SPAN_MICROS / rates));
+  }
+}
