@@ -13,13 +13,19 @@ TESTED_MODULES = ["spark-ext", "arrow-gpu"]
 
 @dataclass(frozen=True)
 class Manifest:
-    """The third-party files of a build, by name. Each is packed as NAME.xz in one of the parts."""
+    """The third-party files of a build, by name.
+
+    Each is packed as NAME.xz in one of the parts, or is cut into pieces in several, from
+    NAME.xz.1-of-N to NAME.xz.N-of-N.
+    """
 
     jre: str
     # The jars of each tested module, and those of the commands under "shell".
     class_paths: dict[str, list[str]]
-    # The part that holds each file.
-    parts: dict[str, str]
+    # The parts that hold each file.
+    parts: dict[str, list[str]]
+    # It is on no class path, since it comes through spark-submit.
+    rapids: str | None
 
     @staticmethod
     def read() -> "Manifest":

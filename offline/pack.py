@@ -13,7 +13,9 @@ from pathlib import Path
 import shrink
 from layout import BUILD, JAR, PACKED, ROOT, TESTED_MODULES, Manifest
 
-PART_BYTES = 54 << 20
+PART_BYTES = 59 << 20
+# The newest of our line of Spark that RAPIDS runs on.
+RAPIDS_SPARK = "4.1.3"
 OURS = [
     JAR,
     "shell/target/classes",
@@ -56,24 +58,32 @@ def console_launcher(test_jars: list[Path]) -> Path:
 
 
 def extra_jar(name: str) -> Path:
-    maven("--projects=benchmarks", f"dependency:copy@{name}")
+    # benchmarks/pom.xml says why RAPIDS needs an older plugin.
+    old_plugin = "org.apache.maven.plugins:maven-dependency-plugin:2.10"
+    maven(
+        "--projects=benchmarks", f"{old_plugin if name == 'rapids' else 'dependency'}:copy@{name}"
+    )
     return max((ROOT / "benchmarks/target" / name).glob("*.jar"))
 
 
-def write_parts(files: list[Path]) -> dict[str, str]:
-    """Deals the files into folders of a bounded size, in order. Returns each one's folder."""
+def write_parts(files: list[Path]) -> dict[str, list[str]]:
+    """Fills folders of one size in turn, cutting a file where one ends. Returns each file's."""
     for old in PACKED.glob("runtime-*"):
         shutil.rmtree(old)
-    parts = {}
-    number, used = 1, 0
+    parts: dict[str, list[str]] = {}
+    start = 0
     for file in files:
-        if used + file.stat().st_size > PART_BYTES:
-            number, used = number + 1, 0
-        used += file.stat().st_size
-        folder = PACKED / f"runtime-{number}"
-        folder.mkdir(exist_ok=True)
-        shutil.copy(file, folder)
-        parts[file.stem] = folder.name
+        end = start + file.stat().st_size
+        numbers = range(start // PART_BYTES, (end - 1) // PART_BYTES + 1)
+        with file.open("rb") as source:
+            for piece, number in enumerate(numbers, 1):
+                folder = PACKED / f"runtime-{number + 1}"
+                folder.mkdir(exist_ok=True)
+                suffix = f".{piece}-of-{len(numbers)}" if len(numbers) > 1 else ""
+                room = (number + 1) * PART_BYTES - start - source.tell()
+                (folder / (file.name + suffix)).write_bytes(source.read(room))
+                parts.setdefault(file.stem, []).append(folder.name)
+        start = end
     return parts
 
 
@@ -92,8 +102,18 @@ def main() -> None:
     )
     parser.add_argument("--duckdb", action="store_true", help="add DuckDB, for the benchmarks")
     parser.add_argument("--comet", action="store_true", help="add Comet, for the benchmarks")
+    parser.add_argument(
+        "--rapids", action="store_true", help=f"add RAPIDS, and build for Spark {RAPIDS_SPARK}"
+    )
+    parser.add_argument(
+        "--rapids-arch", type=int, metavar="N", help="keep only its kernels for sm_N, such as 90"
+    )
     parser.add_argument("--no-build", action="store_true", help="pack the last packing's build")
     arguments, maven_options = parser.parse_known_args()
+    if arguments.rapids:
+        maven_options.append(f"-Dspark.version={RAPIDS_SPARK}")
+    elif arguments.rapids_arch:
+        parser.error("--rapids-arch needs --rapids.")
     if not arguments.no_build:
         build(maven_options)
 
@@ -104,10 +124,19 @@ def main() -> None:
     paths["shell"] += [extra_jar(name) for name in ("duckdb", "comet") if getattr(arguments, name)]
     distinct = {jar.name: jar for jars in paths.values() for jar in jars}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
+        rapids = (
+            pool.submit(
+                shrink.packed_rapids, extra_jar("rapids"), RAPIDS_SPARK, arguments.rapids_arch
+            )
+            if arguments.rapids
+            else None
+        )
         jre = pool.submit(shrink.packed_jre)
         packed = list(pool.map(shrink.packed_jar, distinct.values()))
     names = {module: [jar.name for jar in jars] for module, jars in paths.items()}
-    write_build(Manifest(jre.result().stem, names, write_parts([jre.result(), *packed])))
+    # RAPIDS comes last, so that everything else can run before all of it has arrived.
+    parts = write_parts([jre.result(), *packed, *([rapids.result()] if rapids else [])])
+    write_build(Manifest(jre.result().stem, names, parts, rapids.result().stem if rapids else None))
 
     for folder in [*sorted(PACKED.glob("runtime-*")), BUILD]:
         size = sum(file.stat().st_size for file in folder.iterdir())

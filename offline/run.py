@@ -17,7 +17,9 @@ def main() -> None:
     if not command:
         unpack_parts()
         return
-    installation = install()
+    installation = install(with_rapids="--rapids" in command or "--pair" in command)
+    if installation.rapids:
+        os.environ["GPUSCAN_RAPIDS_JAR"] = str(installation.rapids)
     os.environ["JAVA_HOME"] = str(installation.java_home)
     os.environ["GPUSCAN_CLASSPATH"] = installation.class_path(
         "shell", "shell/target/classes", "benchmarks/target/classes"

@@ -11,10 +11,12 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
+import fatbin
 from layout import PACKED
 
-# This file decides what the results hold, so a change to it starts a new cache.
-CACHE = PACKED / "cache" / hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
+# These files decide what the results hold, so a change to one starts a new cache.
+_RECIPE = Path(__file__).read_bytes() + Path(fatbin.__file__).read_bytes()
+CACHE = PACKED / "cache" / hashlib.sha256(_RECIPE).hexdigest()[:12]
 
 _JDK_MODULES = (
     "java.se,jdk.incubator.vector,jdk.jcmd,jdk.jfr,jdk.management,jdk.security.auth,"
@@ -53,6 +55,13 @@ def packed_jar(jar: Path) -> Path:
     return _cached(jar.name, lambda: _stored(jar), effort=2)
 
 
+def packed_rapids(jar: Path, spark_version: str, arch: int | None) -> Path:
+    """RAPIDS for one version of Spark, and for one architecture of card if that is given."""
+    shim = "spark" + spark_version.replace(".", "")
+    name = f"{jar.stem}-{shim}{f'-sm{arch}' if arch else ''}.jar"
+    return _cached(name, lambda: _rapids(jar, shim, arch), effort=3)
+
+
 def packed_jre() -> Path:
     version = subprocess.check_output(["jlink", "--version"], text=True).strip()
     return _cached(f"jre-{version}.tar", _jre, effort=6)
@@ -77,6 +86,20 @@ def _stored(jar: Path) -> bytes:
         for name in dict.fromkeys(source.namelist()):
             if name.startswith(only) and not _UNUSED_ENTRIES.search(name):
                 target.writestr(ZipInfo(name), source.read(name))
+    return result.getvalue()
+
+
+def _rapids(jar: Path, shim: str, arch: int | None) -> bytes:
+    result = BytesIO()
+    with ZipFile(jar) as source, ZipFile(result, "w") as target:
+        for name in dict.fromkeys(source.namelist()):
+            # The jar has a folder of classes for each version of Spark, and loads only one.
+            if re.match(r"spark\d", name) and not name.startswith(f"{shim}/"):
+                continue
+            content = bytearray(source.read(name))
+            if arch and name.endswith("/libcudf.so"):
+                fatbin.keep_only(content, arch)
+            target.writestr(ZipInfo(name), content)
     return result.getvalue()
 
 

@@ -15,6 +15,8 @@ from layout import BUILD, JAR, PACKED, Manifest
 
 HOME = Path(tempfile.gettempdir(), f"gpuscan-offline-{os.getuid()}")
 THIRD_PARTY = HOME / "third-party"
+# The pieces of a file wait here for the rest, since a part may be gone when the next one comes.
+PIECES = HOME / "pieces"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Installation:
     def jar(self) -> Path:
         return self.build / JAR
 
+    @property
+    def rapids(self) -> Path | None:
+        return THIRD_PARTY / self.manifest.rapids if self.manifest.rapids else None
+
     def class_path(self, module: str, *folders: str) -> str:
         """Folders of the build, then our jar, then the module's dependencies."""
         jars = [THIRD_PARTY / name for name in self.manifest.class_paths[module]]
@@ -41,24 +47,56 @@ class Installation:
 def unpack_parts() -> None:
     HOME.mkdir(mode=0o700, exist_ok=True)
     THIRD_PARTY.mkdir(exist_ok=True)
+    PIECES.mkdir(exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        files = list(PACKED.glob("runtime-*/*.xz"))
+        files = [*_join_pieces(), *PACKED.glob("runtime-*/*.xz")]
         list(pool.map(lambda file: _unpack(file, THIRD_PARTY / file.stem), files))
 
 
-def install() -> Installation:
+def install(with_rapids: bool = False) -> Installation:
     """Exits with the names of the parts that are still to come, if there are any."""
     unpack_parts()
     if not BUILD.exists():
         sys.exit("offline/packed/build is missing. Make it with offline/pack.py, and copy it here.")
     manifest = Manifest.read()
-    missing = {part for name, part in manifest.parts.items() if not (THIRD_PARTY / name).exists()}
+    needed = [name for name in manifest.parts if with_rapids or name != manifest.rapids]
+    missing = {
+        part
+        for name in needed
+        for piece, part in enumerate(manifest.parts[name], 1)
+        if not (THIRD_PARTY / name).exists()
+        and not (PIECES / f"{name}.xz.{piece}-of-{len(manifest.parts[name])}").exists()
+    }
     if missing:
         sys.exit(f"Copy these folders of offline/packed here too: {', '.join(sorted(missing))}.")
     archive = BUILD / "build.tar.gz"
     build = HOME / f"build-{hashlib.sha256(archive.read_bytes()).hexdigest()[:12]}"
     _unpack(archive, build)
     return Installation(manifest, build)
+
+
+def _join_pieces() -> list[Path]:
+    """Keeps the pieces that have arrived, and returns the files that they complete."""
+    for piece in PACKED.glob("runtime-*/*.xz.*-of-*"):
+        if not (THIRD_PARTY / Path(piece.stem).stem).exists():
+            _write([piece], PIECES / piece.name)
+    joined = []
+    for first in PIECES.glob("*.1-of-*"):
+        whole = first.with_suffix("")
+        count = int(first.suffix.removeprefix(".1-of-"))
+        pieces = [Path(f"{whole}.{number}-of-{count}") for number in range(1, count + 1)]
+        if all(piece.exists() for piece in pieces) and not (THIRD_PARTY / whole.stem).exists():
+            _write(pieces, whole)
+            joined.append(whole)
+    return joined
+
+
+def _write(sources: list[Path], target: Path) -> None:
+    """The target appears only when it holds all of the sources."""
+    with tempfile.NamedTemporaryFile(dir=HOME, delete=False) as partial:
+        for source in sources:
+            partial.write(source.read_bytes())
+    Path(partial.name).rename(target)
 
 
 def _unpack(source: Path, target: Path) -> None:
