@@ -1,6 +1,7 @@
 package io.gpuscan.spark;
 
 import static io.gpuscan.sql.GpuFunctions.gpu_cumsum;
+import static io.gpuscan.sql.internal.interop.Scala.list;
 import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
@@ -12,12 +13,18 @@ import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.sql.GpuFunctions;
+import io.gpuscan.sql.internal.interop.Trees;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.RowToColumnarExec;
@@ -29,6 +36,7 @@ import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.expressions.WindowSpec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -109,6 +117,39 @@ class WindowPlanTest extends SparkSuite {
     assertThat(result.metric(Metric.PIECES)).as("a key that is relied on stays whole").isZero();
     assertThat(result.operators(WindowExec.class))
         .noneMatch(stock -> stock.toString().lines().findFirst().orElseThrow().contains("gpu_"));
+  }
+
+  /** RAPIDS walks the expressions of every operator, and throws at an aggregate in one of ours. */
+  @Test
+  void ourOperatorShowsItsColumnsToOtherPluginsButNoFunction() {
+    set(Setting.REWRITE_BUILTINS, true);
+    String query =
+        "SELECT gpu_cumsum(x) OVER w, avg(x) OVER w, rank() OVER w, max((SELECT min(x) FROM d)) OVER w FROM d WINDOW w AS (PARTITION BY k ORDER BY id)";
+
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan().matches(Sql.builtin(query));
+
+    PrefixScanExec scan = result.operators(PrefixScanExec.class).get(0);
+    assertThat(list(scan.expressions()).stream().flatMap(Trees::all))
+        .noneMatch(
+            node -> node instanceof AggregateExpression || node instanceof AggregateFunction);
+    assertThat(list(scan.references().toSeq()))
+        .extracting(Attribute::name)
+        .contains("x", "k", "id");
+  }
+
+  /** The limit only ends a run whose time doubles with each window. */
+  @ParameterizedTest
+  @ValueSource(strings = {"PARTITION BY k ORDER BY id * # % 101, id", "ORDER BY id * # % 101, id"})
+  @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aTallStackOfWindowsIsPlannedAndRun(String window) {
+    session.conf().unset(Setting.PIECE_BYTES.key());
+    view("d", "SELECT id, id % 3 k, id % 7 x FROM range(0, 100, 1, 2)");
+    String query =
+        IntStream.rangeClosed(1, 30)
+            .mapToObj(i -> "gpu_cumsum(x) OVER (%s)".formatted(window.replace("#", "" + i)))
+            .collect(Collectors.joining(", ", "SELECT *, ", " FROM d"));
+
+    assertThatQuery(query).runsAsPrefixScan().matches(Sql.builtin(query));
   }
 
   @Test

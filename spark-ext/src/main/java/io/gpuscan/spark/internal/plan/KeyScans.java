@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -44,20 +43,11 @@ final class KeyScans {
     List<Expression> columns = new ArrayList<>();
     job.columns().forEach(column -> columns.add(new Literal(null, column.dataType())));
     for (SortKey key : job.spec().keys().all()) {
-      columns.set(key.column(), unbound(job.columns().get(key.column()), fields));
+      columns.set(key.column(), Trees.unbind(job.columns().get(key.column()), fields));
     }
     SparkPlan scan = narrowed(files, AttributeSet.apply(Scala.<Expression>seq(columns)));
     return Optional.of(
         new KeyScan(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
-  }
-
-  private static Expression unbound(Expression column, List<? extends Expression> fields) {
-    return Trees.replace(
-        column,
-        node ->
-            node instanceof BoundReference field
-                ? Optional.of(fields.get(field.ordinal()))
-                : Optional.empty());
   }
 
   /** The columns in the files come first. The arguments of a scan differ between versions. */

@@ -29,6 +29,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
@@ -47,7 +48,8 @@ import scala.collection.immutable.Seq;
  * and window operators together, and keeps rows in columns from its child to its output.
  */
 public final class PrefixScanExec extends JavaUnaryExec {
-  private final Seq<Expression> calls;
+  private final WindowCalls calls;
+  private final Seq<Expression> callInputs;
   private final Seq<Attribute> results;
   private final Seq<Attribute> unread;
   private final Seq<Expression> partitionSpec;
@@ -56,6 +58,12 @@ public final class PrefixScanExec extends JavaUnaryExec {
   private final Placement placement;
   private final int buckets;
   private final UUID name = UUID.randomUUID();
+
+  // Spark asks for these many times. To ask the child each time would take a stack of windows
+  // exponential time.
+  private transient volatile Seq<Attribute> output;
+  private transient List<Integer> passedColumns;
+
   private Metrics metrics;
   private transient volatile RDD<ColumnarBatch> batches;
 
@@ -67,7 +75,8 @@ public final class PrefixScanExec extends JavaUnaryExec {
    *     though still beyond the limit, so a filter must follow.
    */
   public PrefixScanExec(
-      Seq<Expression> calls,
+      WindowCalls calls,
+      Seq<Expression> callInputs,
       Seq<Attribute> results,
       Seq<Attribute> unread,
       Seq<Expression> partitionSpec,
@@ -78,6 +87,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
       SparkPlan child) {
     super(child);
     this.calls = calls;
+    this.callInputs = callInputs;
     this.results = results;
     this.unread = unread;
     this.partitionSpec = partitionSpec;
@@ -87,8 +97,30 @@ public final class PrefixScanExec extends JavaUnaryExec {
     this.buckets = buckets;
   }
 
-  Seq<Expression> calls() {
-    return calls;
+  /** An operator that passes on all the columns of its child. */
+  static PrefixScanExec of(
+      List<Expression> calls,
+      List<Attribute> results,
+      Window window,
+      Optional<TopK> topK,
+      Placement placement,
+      SparkPlan child) {
+    List<Expression> inputs = WindowCalls.inputsOf(calls);
+    return new PrefixScanExec(
+        new WindowCalls(calls, inputs),
+        seq(inputs),
+        seq(results),
+        seq(List.of()),
+        seq(window.partitionSpec()),
+        seq(window.orderSpec()),
+        Option.apply(topK.orElse(null)),
+        placement,
+        1,
+        child);
+  }
+
+  List<Expression> calls() {
+    return calls.over(list(callInputs));
   }
 
   public Placement placement() {
@@ -120,6 +152,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
     PrefixScanExec copy =
         new PrefixScanExec(
             calls,
+            callInputs,
             results,
             newUnread,
             partitionSpec,
@@ -134,19 +167,28 @@ public final class PrefixScanExec extends JavaUnaryExec {
 
   /** The positions of the child's columns that it passes on. */
   List<Integer> passedColumns() {
-    List<Attribute> input = list(child().output());
-    AttributeSet dropped = AttributeSet.apply(Scala.<Expression>seq(list(unread)));
-    return IntStream.range(0, input.size())
-        .filter(column -> !dropped.contains(input.get(column)))
-        .boxed()
-        .toList();
+    if (passedColumns == null) {
+      List<Attribute> input = list(child().output());
+      AttributeSet dropped = AttributeSet.apply(Scala.<Expression>seq(list(unread)));
+      passedColumns =
+          IntStream.range(0, input.size())
+              .filter(column -> !dropped.contains(input.get(column)))
+              .boxed()
+              .toList();
+    }
+    return passedColumns;
   }
 
   @Override
   public Seq<Attribute> output() {
-    List<Attribute> input = list(child().output());
-    return seq(
-        Stream.concat(passedColumns().stream().map(input::get), list(results).stream()).toList());
+    if (output == null) {
+      List<Attribute> input = list(child().output());
+      output =
+          seq(
+              Stream.concat(passedColumns().stream().map(input::get), list(results).stream())
+                  .toList());
+    }
+    return output;
   }
 
   @Override
@@ -244,7 +286,8 @@ public final class PrefixScanExec extends JavaUnaryExec {
     String shuffle =
         placement.name().toLowerCase(Locale.ROOT)
             + (placement == Placement.CLUSTERED ? "(" + buckets + ")" : "");
-    return Scala.<Object>seq(List.of(calls, partitionSpec, orderSpec, topK, shuffle)).iterator();
+    return Scala.<Object>seq(List.of(seq(calls()), partitionSpec, orderSpec, topK, shuffle))
+        .iterator();
   }
 
   @Override
@@ -255,6 +298,15 @@ public final class PrefixScanExec extends JavaUnaryExec {
   @Override
   public List<Object> elements() {
     return List.of(
-        calls, results, unread, partitionSpec, orderSpec, topK, placement, buckets, child());
+        calls,
+        callInputs,
+        results,
+        unread,
+        partitionSpec,
+        orderSpec,
+        topK,
+        placement,
+        buckets,
+        child());
   }
 }

@@ -59,7 +59,7 @@ final class TableLayout {
     List<Integer> indices = new ArrayList<>(IntStream.range(0, passed.size()).boxed().toList());
     List<String> names =
         new ArrayList<>(output.stream().limit(passed.size()).map(Attribute::name).toList());
-    for (Expression call : list(scan.calls())) {
+    for (Expression call : scan.calls()) {
       for (WindowFunction function :
           layout.translate((WindowExpression) call, scan.conf()).functions()) {
         if (!functions.contains(function)) {

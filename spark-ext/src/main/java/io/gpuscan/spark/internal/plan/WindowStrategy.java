@@ -31,7 +31,6 @@ import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
-import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** Plans a window that has scans. {@link AbsorbExchange} finishes the job. */
@@ -92,15 +91,12 @@ public final class WindowStrategy extends SparkStrategy {
       // on its partitions. One without must not, or they would plan on a single partition.
       boolean spread = window.partitionSpec().isEmpty() && split.stock().isEmpty() && !cutsFirst;
       plan =
-          new PrefixScanExec(
-              seq(split.calls()),
-              seq(split.callResults()),
-              seq(List.of()),
-              seq(window.partitionSpec()),
-              seq(window.orderSpec()),
-              Option.apply(cutsFirst ? null : limit.map(RankLimit::topK).orElse(null)),
+          PrefixScanExec.of(
+              split.calls(),
+              split.callResults(),
+              window,
+              cutsFirst ? Optional.empty() : limit.map(RankLimit::topK),
               spread ? Placement.SPREAD : Placement.IN_PLACE,
-              1,
               plan);
     }
     for (Expression value : split.mayFail()) {
@@ -140,15 +136,12 @@ public final class WindowStrategy extends SparkStrategy {
   private SparkPlan winners(Window window, RankLimit limit) {
     Attribute rank = Trees.attribute("_rank", DataTypes.IntegerType);
     SparkPlan ranked =
-        new PrefixScanExec(
-            seq(List.of(limit.call())),
-            seq(List.of(rank)),
-            seq(List.of()),
-            seq(window.partitionSpec()),
-            seq(window.orderSpec()),
-            Option.apply(limit.topK()),
+        PrefixScanExec.of(
+            List.of(limit.call()),
+            List.of(rank),
+            window,
+            Optional.of(limit.topK()),
             Placement.IN_PLACE,
-            1,
             planLater(limit.input()));
     return new ProjectExec(
         Scala.<NamedExpression>seq(list(limit.input().output())),

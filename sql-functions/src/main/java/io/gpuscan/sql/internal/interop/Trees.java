@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -28,7 +29,16 @@ public final class Trees {
 
   /** A node and all below it, parents first. */
   public static <T extends TreeNode<T>> Stream<T> all(T node) {
-    return Stream.concat(Stream.of(node), list(node.children()).stream().flatMap(Trees::all));
+    Stream.Builder<T> nodes = Stream.builder();
+    addAll(node, nodes);
+    return nodes.build();
+  }
+
+  private static <T extends TreeNode<T>> void addAll(T node, Stream.Builder<T> nodes) {
+    nodes.add(node);
+    for (T child : list(node.children())) {
+      addAll(child, nodes);
+    }
   }
 
   /** Replaces the outermost nodes for which there is a replacement. */
@@ -58,6 +68,16 @@ public final class Trees {
         expression,
         org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(seq(input)),
         false);
+  }
+
+  /** The expression with each position replaced by the field that stands there. */
+  public static Expression unbind(Expression bound, List<? extends Expression> fields) {
+    return replace(
+        bound,
+        node ->
+            node instanceof BoundReference field
+                ? Optional.of(fields.get(field.ordinal()))
+                : Optional.empty());
   }
 
   public static Literal literal(Object value) {
