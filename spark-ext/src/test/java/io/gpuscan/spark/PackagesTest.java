@@ -27,7 +27,7 @@ class PackagesTest {
   /** Each list starts from the bottom. */
   @ParameterizedTest
   @CsvSource({
-    "arrow, runtime column sort frame function stitch",
+    "arrow, runtime column sort frame function pack stitch",
     "spark, columns pack partition spill exchange exec spread plan"
   })
   void aStepKnowsOnlyOfThoseBelowIt(String module, String steps) {

@@ -7,8 +7,6 @@ import io.gpuscan.arrow.internal.shim.MemoryUtil;
  * past their ends, which the padding of every buffer allows.
  */
 public final class Bytes {
-  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
-
   private Bytes() {}
 
   /** Copies whole words, so it may read and overwrite up to 7 bytes past the ends. */
@@ -31,20 +29,5 @@ public final class Bytes {
       }
     }
     return most;
-  }
-
-  /** One multiplication for each word. Mix the result again. */
-  public static long hash(long address, int length) {
-    long hash = length;
-    int whole = length & -8;
-    for (int at = 0; at < whole; at += 8) {
-      hash = absorb(hash, MemoryUtil.getLong(address + at));
-    }
-    return absorb(hash, MemoryUtil.getLong(address + whole) & (1L << 8 * (length & 7)) - 1);
-  }
-
-  private static long absorb(long hash, long word) {
-    long product = (hash * 31 + word) * GOLDEN_RATIO;
-    return product ^ product >>> 32;
   }
 }

@@ -2,6 +2,7 @@ package io.gpuscan.arrow.internal.sort;
 
 import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
+import io.gpuscan.arrow.internal.column.RowHash;
 import io.gpuscan.arrow.internal.shim.MemoryUtil;
 import java.util.Arrays;
 import java.util.Optional;
@@ -45,7 +46,7 @@ final class DistinctStrings {
   private static int slotOf(Column strings, int row, int[] slots, int[] firstRows) {
     long address = strings.address(row);
     int length = strings.length(row);
-    int hash = (int) (Bytes.hash(address, length) * 0x9E3779B97F4A7C15L >>> 32);
+    int hash = (int) (RowHash.ofString(address, length) >>> 32);
     for (int probe = 0; probe < MAX_PROBES; probe++) {
       int slot = hash + probe & slots.length - 1;
       if (slots[slot] == 0) {

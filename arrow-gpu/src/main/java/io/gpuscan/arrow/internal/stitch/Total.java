@@ -1,17 +1,16 @@
 package io.gpuscan.arrow.internal.stitch;
 
-import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
-import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.function.Aggregate;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.monoid.Monoid;
+import io.gpuscan.arrow.internal.pack.Tallies;
 import java.io.Serializable;
-import java.util.List;
+import java.math.BigInteger;
 
 /**
- * A sum or a count over rows that are not sorted yet. Floating terms keep their rounding errors, so
- * that large ones which cancel in sort order do not swallow the small ones between them here.
+ * A sum or a count over rows that are not sorted yet. It is exact until it becomes a state, so the
+ * order of its terms makes no difference, and large ones that cancel swallow no small ones.
  */
 public final class Total implements Serializable {
   private static final double MAX_INTEGER_MAGNITUDE = 0x1p62;
@@ -20,10 +19,13 @@ public final class Total implements Serializable {
   private static final double MAX_REAL_MAGNITUDE = 0x1p959;
 
   private long terms;
-  private long integer;
-  private double real;
-  private double error;
-  private double magnitude;
+
+  /** The {@link Tallies.Sum#value} without its trailing zero bits, which are most of a double's. */
+  private BigInteger value = BigInteger.ZERO;
+
+  private int trailingZeros;
+  private BigInteger magnitude = BigInteger.ZERO;
+  private double largest;
 
   /** Whether an aggregate is a count, or a sum of values of up to 64 bits. */
   static boolean suits(Aggregate aggregate, WindowSpec spec) {
@@ -34,37 +36,55 @@ public final class Total implements Serializable {
     };
   }
 
-  /** Adds each row of a table to the total that it names. */
-  public static void addRows(Aggregate aggregate, Table table, Total[] totals, int[] totalOf) {
-    List<Column> arguments = aggregate.arguments().stream().map(table::column).toList();
-    switch (addend(aggregate)) {
-      case REAL -> addReals(arguments.get(0), table.rows(), totals, totalOf);
-      case INTEGER -> addIntegers(arguments.get(0), table.rows(), totals, totalOf);
-      default -> count(arguments.toArray(Column[]::new), table.rows(), totals, totalOf);
-    }
+  /** What to tally for an aggregate. */
+  public static Tallies.Term termOf(Aggregate aggregate) {
+    return new Tallies.Term(addend(aggregate), aggregate.arguments());
+  }
+
+  public void add(Tallies.Sum sum) {
+    terms += sum.terms();
+    BigInteger whole = value.shiftLeft(trailingZeros).add(sum.value());
+    trailingZeros = Math.max(0, whole.getLowestSetBit());
+    value = whole.shiftRight(trailingZeros);
+    magnitude = magnitude.add(sum.magnitude());
+    largest = Math.max(largest, sum.largest());
   }
 
   public void add(Total other) {
-    terms += other.terms;
-    integer += other.integer;
-    addReal(other.real);
-    error += other.error;
-    magnitude += other.magnitude;
+    BigInteger whole = other.value.shiftLeft(other.trailingZeros);
+    add(new Tallies.Sum(other.terms, whole, other.magnitude, other.largest));
   }
 
   /** Whether no order of the terms comes near an overflow, and none of them is NaN or infinite. */
   public boolean isSafeInAnyOrder(Aggregate aggregate) {
-    return magnitude < (isReal(aggregate) ? MAX_REAL_MAGNITUDE : MAX_INTEGER_MAGNITUDE);
+    return isReal(aggregate)
+        ? largest * terms < MAX_REAL_MAGNITUDE
+        : magnitude.doubleValue() < MAX_INTEGER_MAGNITUDE;
   }
 
   /** The state of these rows, for a key whose terms are all {@link #isSafeInAnyOrder}. */
   public long[] toState(Aggregate aggregate) {
     long[] state = new long[Monoid.MAX_WORDS];
     if (terms > 0) {
-      long sum = isReal(aggregate) ? Double.doubleToRawLongBits(real + error) : integer;
+      long sum =
+          isReal(aggregate)
+              ? Double.doubleToRawLongBits(nearestDouble())
+              : value.shiftLeft(trailingZeros).longValue();
       aggregate.monoid().monoid().liftSum(sum, terms, state);
     }
     return state;
+  }
+
+  /**
+   * The value may be too long for a double, so only its first 64 bits are converted. If any are cut
+   * off, the last that stays is set, so that they do not look like a tie. The scaling is exact,
+   * since a sum of doubles has no bits below the smallest one.
+   */
+  double nearestDouble() {
+    int cut = Math.max(0, value.abs().bitLength() - 64);
+    BigInteger leading = value.abs().shiftRight(cut);
+    double rounded = (cut > 0 ? leading.setBit(0) : leading).doubleValue();
+    return value.signum() * Math.scalb(rounded, cut + trailingZeros + Tallies.UNIT_EXPONENT);
   }
 
   private static Monoid.Addend addend(Aggregate aggregate) {
@@ -73,47 +93,5 @@ public final class Total implements Serializable {
 
   private static boolean isReal(Aggregate aggregate) {
     return addend(aggregate) == Monoid.Addend.REAL;
-  }
-
-  private static void addReals(Column values, int rows, Total[] totals, int[] totalOf) {
-    for (int row = 0; row < rows; row++) {
-      if (values.isValid(row)) {
-        Total total = totals[totalOf[row]];
-        double term = values.real(row);
-        total.terms++;
-        total.addReal(term);
-        total.magnitude += Math.abs(term);
-      }
-    }
-  }
-
-  private static void addIntegers(Column values, int rows, Total[] totals, int[] totalOf) {
-    for (int row = 0; row < rows; row++) {
-      if (values.isValid(row)) {
-        Total total = totals[totalOf[row]];
-        long term = values.bits(row);
-        total.terms++;
-        total.integer += term;
-        total.magnitude += Math.abs((double) term);
-      }
-    }
-  }
-
-  private static void count(Column[] arguments, int rows, Total[] totals, int[] totalOf) {
-    for (int row = 0; row < rows; row++) {
-      boolean counts = true;
-      for (Column argument : arguments) {
-        counts &= argument.isValid(row);
-      }
-      totals[totalOf[row]].terms += counts ? 1 : 0;
-    }
-  }
-
-  /** Knuth's two-sum: the error of one addition is itself a double. */
-  private void addReal(double term) {
-    double sum = real + term;
-    double taken = sum - real;
-    error += (real - (sum - taken)) + (term - taken);
-    real = sum;
   }
 }

@@ -2,9 +2,9 @@ package io.gpuscan.spark.internal.exchange;
 
 import static io.gpuscan.sql.internal.interop.Scala.list;
 
+import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.pack.Packer;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
@@ -81,14 +81,15 @@ public final class RowShuffle implements Serializable {
 
   /** Spark's own writers copy a record at once. Another's might keep it, so it gets a copy. */
   public static Iterator<Tuple2<Object, InternalRow>> records(
-      Iterator<List<Packer.Packed>> stages, Metrics metrics) {
+      Iterator<List<Packed>> tables, Metrics metrics) {
     boolean copies = PlainShuffle.isSparksManager();
     return Pull.map(
-        Pull.flatMap(stages, List::iterator),
+        Pull.flatMap(tables, List::iterator),
         packed -> {
-          Payload payload = copies ? packed.payload() : Payload.of(packed.payload().toBytes());
+          Payload payload = Payload.of(packed);
           metrics.add(Metric.SHUFFLE_BYTES, payload.size());
-          return new Tuple2<>(packed.bucket(), payload.asRow());
+          return new Tuple2<>(
+              packed.bucket(), (copies ? payload : Payload.of(payload.toBytes())).asRow());
         });
   }
 

@@ -8,7 +8,6 @@ import io.gpuscan.arrow.internal.stitch.Summary;
 import io.gpuscan.arrow.internal.stitch.Witnesses;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.pack.Packer;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
@@ -119,7 +118,7 @@ public record WindowJob(
       return Stream.empty();
     }
     try (TableBuilder table = witnesses.toTable(spec, scope.memory())) {
-      return Stream.of(new Packer(1).pack(table.table(), 0, table.rows(), origin));
+      return Stream.of(Payload.of(Payload.bytesOf(table.table(), origin)));
     }
   }
 }

@@ -1,9 +1,22 @@
 package io.gpuscan.spark.internal.pack;
 
+import static io.gpuscan.arrow.internal.pack.PayloadLayout.HEADER_BYTES;
+import static io.gpuscan.arrow.internal.pack.PayloadLayout.NUMBERS_HEADER_BYTES;
+import static io.gpuscan.arrow.internal.pack.PayloadLayout.TEXT_HEADER_BYTES;
+
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.NarrowColumn;
+import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
+import io.gpuscan.arrow.internal.pack.Buckets;
+import io.gpuscan.arrow.internal.pack.Packed;
+import io.gpuscan.arrow.internal.pack.Packer;
+import io.gpuscan.arrow.internal.pack.Packing;
+import io.gpuscan.arrow.internal.pack.PayloadLayout;
+import io.gpuscan.arrow.internal.pack.Tallies;
+import io.gpuscan.arrow.internal.runtime.CpuEngine;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -11,29 +24,24 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 
 /**
- * Rows packed by column, on or off the heap. Payloads live only as long as a query, so the format
- * has no version. It repeats no schema:
- *
- * <pre>
- * payload:  origin (4 bytes), rows (4), fingerprint (8), position (8), each column, 8 spare bytes,
- *           padding
- * column:   has NULLs (1), a bit for each NULL row if so, then
- *             numbers                       a value of up to 64 bits
- *             numbers, numbers              low and high words
- *             numbers, text                 the lengths and the text of strings
- * numbers:  width (1), base (8), then each value less the base, in that many bytes
- * text:     the total of the lengths (8), the sizes of the next two (4 each), the prefix of every
- *           string that is not empty, and the tails that follow it
- * </pre>
+ * Rows packed by column, on or off the heap, in the format of {@link PayloadLayout}.
  *
  * <p>The origin is the index of the input partition that the rows came from. The position orders
  * the payloads of one origin and bucket. Together they keep tied rows in their input order, since a
  * shuffle may deliver payloads in any order, even those of one map task.
  */
 public record Payload(Object base, long offset, int size) {
-  static final int HEADER_BYTES = 24;
-  static final int NUMBERS_HEADER_BYTES = 9;
-  static final int TEXT_HEADER_BYTES = 16;
+  public static Payload of(Packed packed) {
+    return new Payload(null, packed.address(), packed.size());
+  }
+
+  /** Packs a small table of at least one row on the CPU, and returns the bytes of its payload. */
+  public static byte[] bytesOf(Table table, int origin) {
+    try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE);
+        Packer packer = Packer.on(CpuEngine.get(), Packing.by(Buckets.ONE), cpu)) {
+      return of(packer.pack(table, origin, Tallies.NONE, cpu).get(0)).toBytes();
+    }
+  }
 
   public static Payload of(byte[] bytes) {
     return new Payload(bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length);
@@ -65,13 +73,9 @@ public record Payload(Object base, long offset, int size) {
     return Platform.getInt(base, offset + 4);
   }
 
-  /** Zero unless {@link Fingerprints} stamped it. */
+  /** The sum of its rows' hashes, or zero if it was packed without one. */
   public long fingerprint() {
     return Platform.getLong(base, offset + 8);
-  }
-
-  void setFingerprint(long fingerprint) {
-    Platform.putLong(base, offset + 8, fingerprint);
   }
 
   /** In a window's first shuffle, how many rows of the same origin and bucket come before these. */

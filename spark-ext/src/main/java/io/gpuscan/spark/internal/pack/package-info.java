@@ -1,2 +1,2 @@
-/** Packs columns into payloads, by bucket. Internal: anything here may change in any release. */
+/** Reads payloads, on or off the heap. Internal: anything here may change in any release. */
 package io.gpuscan.spark.internal.pack;

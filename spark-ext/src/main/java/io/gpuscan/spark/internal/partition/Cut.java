@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.partition;
 
+import io.gpuscan.arrow.internal.pack.Buckets;
 import java.io.Serializable;
 
 /**
@@ -10,8 +11,8 @@ import java.io.Serializable;
  * @param isMinor whether it only sets a halo apart, and so should not be where a task ends
  */
 public record Cut(int depth, int origin, Seam seam, boolean isMinor) implements Serializable {
-  static final int BEFORE_ALL = -1;
-  static final int AFTER_ALL = Integer.MAX_VALUE;
+  static final int BEFORE_ALL = Buckets.Cut.BEFORE_ALL;
+  static final int AFTER_ALL = Buckets.Cut.AFTER_ALL;
 
   /** What the rows on the two sides of a cut share. */
   public enum Seam {

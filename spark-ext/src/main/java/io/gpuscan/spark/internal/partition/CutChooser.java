@@ -4,10 +4,10 @@ import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.function.WindowSpec;
+import io.gpuscan.arrow.internal.pack.Search;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.arrow.internal.sort.KeySorter;
 import io.gpuscan.arrow.internal.sort.SortKey;
-import io.gpuscan.spark.internal.pack.Packer;
 import io.gpuscan.spark.internal.pack.Payload;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -79,11 +79,7 @@ final class CutChooser {
       SortedMap<Integer, Cuts.Range> ranges = chooser.cutBuckets(sharesByBucket);
       return ranges.isEmpty()
           ? Optional.empty()
-          : Optional.of(
-              new Cuts(
-                  new Packer(1).pack(chosen.table(), 0, chosen.rows(), 0).toBytes(),
-                  chooser.cuts,
-                  ranges));
+          : Optional.of(new Cuts(Payload.bytesOf(chosen.table(), 0), chooser.cuts, ranges));
     }
   }
 

@@ -1,7 +1,9 @@
 package io.gpuscan.spark.internal.partition;
 
+import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
+import io.gpuscan.arrow.internal.pack.Buckets;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.HostMemory;
 import io.gpuscan.arrow.internal.runtime.Memory;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.util.ArrowUtils;
 
 /**
@@ -100,6 +103,17 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
     TableBuilder builder = new TableBuilder(memory, spec.columns(), cuts.size());
     Payload.of(bounds).appendTo(builder);
     return builder;
+  }
+
+  /** The new buckets of one that is cut, counted from zero. The table is the unpacked bounds. */
+  public Buckets within(int bucket, WindowSpec spec, Table unpacked) {
+    Range range = ranges.get(bucket);
+    return new Buckets.ByCuts(
+        spec.keys(),
+        unpacked,
+        IntStream.range(range.fromCut, range.toCut)
+            .mapToObj(i -> new Buckets.Cut(i, cuts.get(i).depth(), cuts.get(i).origin()))
+            .toList());
   }
 
   public int buckets() {

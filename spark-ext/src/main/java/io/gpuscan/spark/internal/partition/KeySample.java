@@ -5,9 +5,10 @@ import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
-import io.gpuscan.spark.internal.pack.Packer;
+import io.gpuscan.spark.internal.pack.Payload;
 import java.io.Serializable;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
 
 /**
  * An even sample of one task's keys, of bounded size: one row at random from each stretch of rows.
@@ -55,10 +56,11 @@ public final class KeySample implements AutoCloseable {
     nextRow = random.nextLong(stretch);
   }
 
-  public void add(Table table, int[] bucketOf) {
+  /** Only the rows that it takes are asked for their buckets. */
+  public void add(Table table, IntUnaryOperator bucketOf) {
     while (nextRow < seen + table.rows()) {
       int row = (int) (nextRow - seen);
-      rows.add(table, row, stringBytes, bucketOf[row], origin, stretch);
+      rows.add(table, row, stringBytes, bucketOf.applyAsInt(row), origin, stretch);
       stretchStart += stretch;
       if (rows.builder().freeRows() == 0) {
         thin();
@@ -76,9 +78,7 @@ public final class KeySample implements AutoCloseable {
   /** No bytes if it has no rows. */
   public byte[] toPayload() {
     Table table = rows.builder().table();
-    return table.rows() == 0
-        ? new byte[0]
-        : new Packer(1).pack(table, 0, table.rows(), origin).toBytes();
+    return table.rows() == 0 ? new byte[0] : Payload.bytesOf(table, origin);
   }
 
   private void thin() {

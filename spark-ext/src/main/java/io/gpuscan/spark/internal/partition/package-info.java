@@ -1,4 +1,5 @@
 /**
- * Assigns rows to buckets, by hash or by cuts. Internal: anything here may change in any release.
+ * Samples keys, and chooses the cuts between buckets. Internal: anything here may change in any
+ * release.
  */
 package io.gpuscan.spark.internal.partition;

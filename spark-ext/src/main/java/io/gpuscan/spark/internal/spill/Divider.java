@@ -4,11 +4,15 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
-import io.gpuscan.spark.internal.pack.Packer;
+import io.gpuscan.arrow.internal.pack.Packed;
+import io.gpuscan.arrow.internal.pack.Packer;
+import io.gpuscan.arrow.internal.pack.Packing;
+import io.gpuscan.arrow.internal.pack.Tallies;
+import io.gpuscan.arrow.internal.runtime.CpuEngine;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.partition.Cuts;
 import io.gpuscan.spark.internal.partition.KeySample;
-import io.gpuscan.spark.internal.partition.RangeBuckets;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +29,7 @@ public final class Divider {
   private static final int MIN_PAYLOAD_ROWS = 32;
   private static final int MAX_SAMPLES = 4096;
   private static final int MAX_SAMPLED_SLICES = 512;
-  private static final long MAX_STAGE_BYTES = 4 << 20;
+  private static final long MAX_TABLE_BYTES = 4 << 20;
 
   /** Rows in their input order, and whether they all tie on the keys that they were divided by. */
   public record Part(List<Slice> rows, boolean allTie) {}
@@ -34,8 +38,8 @@ public final class Divider {
   private final TaskScope scope;
   private final PayloadStore store;
   private final long stepBytes;
-  private final long stageBytes;
-  private final int stageRows;
+  private final long tableBytes;
+  private final int tableRows;
 
   /** It works within the memory of one step, and aims for parts that fit one. */
   public Divider(WindowSpec spec, TaskScope scope, PayloadStore store, long stepBytes) {
@@ -43,11 +47,11 @@ public final class Divider {
     this.scope = scope;
     this.store = store;
     this.stepBytes = stepBytes;
-    stageBytes = Math.min(MAX_STAGE_BYTES, stepBytes / 4);
-    stageRows =
+    tableBytes = Math.min(MAX_TABLE_BYTES, stepBytes / 4);
+    tableRows =
         (int)
             Math.max(
-                1, stageBytes / (16 + spec.columns().stream().mapToInt(ColumnType::width).sum()));
+                1, tableBytes / (16 + spec.columns().stream().mapToInt(ColumnType::width).sum()));
   }
 
   /**
@@ -64,21 +68,23 @@ public final class Divider {
         (int)
             Math.max(
                 2,
-                Math.min(Math.min(MAX_PARTS, stageRows / MIN_PAYLOAD_ROWS), 3 * bytes / stepBytes));
+                Math.min(Math.min(MAX_PARTS, tableRows / MIN_PAYLOAD_ROWS), 3 * bytes / stepBytes));
     Cuts cuts = Cuts.between(spec, sample(rows, bytes), depth, parts, scope.memory());
     List<List<Slice>> buckets =
         Stream.<List<Slice>>generate(ArrayList::new).limit(cuts.buckets()).toList();
-    try (TableBuilder bounds = cuts.unpackBounds(spec, scope.memory())) {
-      RangeBuckets ranges = new RangeBuckets(spec, cuts, bounds.table(), 0);
-      Packer packer = new Packer(cuts.buckets());
-      int[] bucketOf = new int[stageRows];
-      eachStage(
+    try (TableBuilder bounds = cuts.unpackBounds(spec, scope.memory());
+        EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE);
+        Packer packer =
+            Packer.on(
+                CpuEngine.get(),
+                Packing.by(cuts.within(0, spec, bounds.table())),
+                scope.memory())) {
+      eachTable(
           rows,
           table -> {
-            ranges.assign(table, 0, bucketOf);
-            packer
-                .pack(table, bucketOf, 0)
-                .forEach(packed -> buckets.get(packed.bucket()).add(store.spill(packed.payload())));
+            for (Packed packed : packer.pack(table, 0, Tallies.NONE, cpu)) {
+              buckets.get(packed.bucket()).add(store.spill(Payload.of(packed)));
+            }
           });
     }
     return joined(buckets, cuts, Math.min(stepBytes, bytes - 1));
@@ -118,27 +124,26 @@ public final class Divider {
         new KeySample.Rate(
             capacity, Math.max(1, Slice.rows(sampled) / capacity), Integer.MAX_VALUE);
     try (KeySample sample = new KeySample(spec, rate, 0, scope.memory())) {
-      int[] oneBucket = new int[stageRows];
-      eachStage(sampled, table -> sample.add(table, oneBucket));
+      eachTable(sampled, table -> sample.add(table, row -> 0));
       return sample.toPayload();
     }
   }
 
-  private void eachStage(List<Slice> rows, Consumer<Table> work) {
-    try (TableBuilder stage = new TableBuilder(scope.memory(), spec.columns(), stageRows)) {
+  private void eachTable(List<Slice> rows, Consumer<Table> work) {
+    try (TableBuilder staging = new TableBuilder(scope.memory(), spec.columns(), tableRows)) {
       for (Slice slice : rows) {
         scope.checkCancelled();
         Payload payload = slice.payload();
         for (int from = slice.from(), count; from < slice.to(); from += count) {
-          if (stage.freeRows() == 0 || stage.stringBytes() >= stageBytes) {
-            work.accept(stage.table());
-            stage.clear();
+          if (staging.freeRows() == 0 || staging.stringBytes() >= tableBytes) {
+            work.accept(staging.table());
+            staging.clear();
           }
-          count = Math.min(slice.to() - from, stage.freeRows());
-          payload.appendTo(stage, from, from + count);
+          count = Math.min(slice.to() - from, staging.freeRows());
+          payload.appendTo(staging, from, from + count);
         }
       }
-      work.accept(stage.table());
+      work.accept(staging.table());
     }
   }
 

@@ -10,7 +10,7 @@ import io.gpuscan.spark.internal.exchange.RowShuffle;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
-import io.gpuscan.spark.internal.pack.Packer;
+import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
 import java.util.Optional;
@@ -74,7 +74,7 @@ public final class Distributor {
         (index, rows, context) ->
             shipped.evaluate(
                 () -> {
-                  MapTask stages =
+                  MapTask tables =
                       new MapTask(
                           shipped,
                           new Bucketing.Unshuffled(),
@@ -82,8 +82,7 @@ public final class Distributor {
                           index,
                           rows,
                           context);
-                  return Pull.map(
-                      Pull.flatMap(new Pull<>(stages), List::iterator), Packer.Packed::payload);
+                  return Pull.map(Pull.flatMap(new Pull<>(tables), List::iterator), Payload::of);
                 },
                 context));
   }

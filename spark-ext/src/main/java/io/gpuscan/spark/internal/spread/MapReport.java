@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param task its index in its stage
  * @param samples a payload of {@link KeySample} rows, or no bytes
- * @param tallies those of each origin that it packed, if it kept any
+ * @param tallies its totals, if it kept any
  */
 record MapReport(
     int task,

@@ -1,9 +1,9 @@
 package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.arrow.internal.column.TableBuilder;
+import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.columns.TableReader;
 import io.gpuscan.spark.internal.exec.WindowJob;
-import io.gpuscan.spark.internal.pack.Packer;
 import io.gpuscan.spark.internal.partition.KeySample;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 
 /** Reads one partition of the operator's input, and packs it by bucket. */
-final class MapTask implements Supplier<List<Packer.Packed>> {
+final class MapTask implements Supplier<List<Packed>> {
   /**
    * Where tasks report to, for the driver to size the tasks that follow.
    *
@@ -27,7 +27,7 @@ final class MapTask implements Supplier<List<Packer.Packed>> {
 
   private final int origin;
   private final TaskScope scope;
-  private final Stage stage;
+  private final StagingTable staging;
   private final TableReader reader;
   private final Optional<Sieve> sieve;
   private final Optional<Reporting> reporting;
@@ -45,39 +45,41 @@ final class MapTask implements Supplier<List<Packer.Packed>> {
     scope = job.open(context);
     // A retry must drop the same rows, so under a limit no size may depend on this executor.
     long taskBytes = (job.topK() == null ? scope.conf() : job.conf()).taskBytes();
-    stage = new Stage(job.spec(), bucketing, scope, taskBytes);
+    staging = new StagingTable(job.spec(), bucketing, scope, taskBytes);
     sieve =
         Optional.ofNullable(job.topK())
             .flatMap(
-                top -> Sieve.open(top, job.spec(), taskBytes / 8, stage.table().freeRows(), scope));
-    reader = new TableReader(job.columns(), input, origin, stage.table(), stage.maxStringBytes());
+                top ->
+                    Sieve.open(top, job.spec(), taskBytes / 8, staging.table().freeRows(), scope));
+    reader =
+        new TableReader(job.columns(), input, origin, staging.table(), staging.maxStringBytes());
     sample =
         reporting
             .filter(to -> to.sampledEvery > 0 && origin % to.sampledEvery == 0)
             .map(to -> new KeySample(job.spec(), to.rate, origin, scope.memory()));
   }
 
-  /** The payloads of the next stage of rows, or null at the end. */
+  /** The payloads of the next table of rows, or null at the end. */
   @Override
-  public List<Packer.Packed> get() {
+  public List<Packed> get() {
     if (!refill()) {
       reporting.ifPresent(
           to ->
               to.reports.add(
-                  stage.report(origin, sample.map(KeySample::toPayload).orElse(new byte[0]))));
+                  staging.report(origin, sample.map(KeySample::toPayload).orElse(new byte[0]))));
       scope.close();
       return null;
     }
-    List<Packer.Packed> payloads = stage.pack(origin);
-    sample.ifPresent(keys -> keys.add(stage.table().table(), stage.bucketOf()));
+    List<Packed> payloads = staging.pack(origin);
+    sample.ifPresent(keys -> staging.sampleInto(keys, origin));
     return payloads;
   }
 
-  /** Reads until the stage has enough rows to pack. False at the end of the input. */
+  /** Reads until the table has enough rows to pack. False at the end of the input. */
   private boolean refill() {
-    TableBuilder table = stage.table();
+    TableBuilder table = staging.table();
     table.clear();
-    for (int sifted = 0; !stage.isWorthPacking() && reader.fill(); sifted = table.rows()) {
+    for (int sifted = 0; !staging.isWorthPacking() && reader.fill(); sifted = table.rows()) {
       scope.checkCancelled();
       if (sieve.isPresent()) {
         scope.metrics().add(Metric.DROPPED_ROWS, sieve.get().sift(table, sifted));

@@ -60,14 +60,14 @@ final class Preview {
       Iterator<Object> input,
       TaskContext context) {
     try (TaskScope scope = job.open(context)) {
-      Stage stage = new Stage(job.spec(), new Bucketing.ByKey(1), scope);
-      new TableReader(columns, input, origin, stage.table(), stage.maxStringBytes()).fill();
-      Table rows = stage.table().table();
+      StagingTable staging = new StagingTable(job.spec(), new Bucketing.ByKey(1), scope);
+      new TableReader(columns, input, origin, staging.table(), staging.maxStringBytes()).fill();
+      Table rows = staging.table().table();
       KeySample.Rate rate =
           new KeySample.Rate(
               samples + 1, rows.rows() / samples + 1, TaskSizes.SAMPLED_STRING_BYTES);
       KeySample sample = new KeySample(job.spec(), rate, origin, scope.memory());
-      sample.add(rows, new int[rows.rows()]);
+      sample.add(rows, row -> 0);
       return sample.toPayload();
     }
   }

@@ -1,8 +1,8 @@
 package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.arrow.internal.column.TableBuilder;
+import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.exec.WindowJob;
-import io.gpuscan.spark.internal.pack.Packer;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
@@ -12,12 +12,12 @@ import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 
 /** Reads part of a hot bucket, and packs it again by its cuts. Every row keeps its origin. */
-final class RepackTask implements Supplier<List<Packer.Packed>> {
+final class RepackTask implements Supplier<List<Packed>> {
   private final Iterator<Payload> input;
   private final MapReports reports;
   private final int task;
   private final TaskScope scope;
-  private final Stage stage;
+  private final StagingTable staging;
   private Payload waiting;
   private int taken;
 
@@ -32,15 +32,15 @@ final class RepackTask implements Supplier<List<Packer.Packed>> {
     this.reports = reports;
     this.task = task;
     scope = job.open(context);
-    stage = new Stage(job.spec(), cuts, scope);
+    staging = new StagingTable(job.spec(), cuts, scope);
   }
 
   @Override
-  public List<Packer.Packed> get() {
-    TableBuilder table = stage.table();
+  public List<Packed> get() {
+    TableBuilder table = staging.table();
     table.clear();
     if (!peek()) {
-      reports.add(stage.report(task, new byte[0]));
+      reports.add(staging.report(task, new byte[0]));
       scope.close();
       return null;
     }
@@ -53,13 +53,13 @@ final class RepackTask implements Supplier<List<Packer.Packed>> {
       waiting.appendTo(table, taken, end);
       taken = end;
     } while (table.freeRows() > 0
-        && table.stringBytes() < stage.maxStringBytes()
+        && table.stringBytes() < staging.maxStringBytes()
         && peek()
         && waiting.origin() == origin
         && waiting.position() + taken == position + table.rows());
     scope.metrics().add(Metric.REPACKED_ROWS, table.rows());
-    List<Packer.Packed> payloads = stage.pack(origin);
-    payloads.forEach(packed -> packed.payload().setPosition(position));
+    List<Packed> payloads = staging.pack(origin);
+    payloads.forEach(packed -> Payload.of(packed).setPosition(position));
     return payloads;
   }
 

@@ -1,13 +1,11 @@
 package io.gpuscan.spark.internal.spread;
 
-import io.gpuscan.arrow.internal.column.Table;
-import io.gpuscan.arrow.internal.function.Aggregate;
 import io.gpuscan.arrow.internal.function.WindowSpec;
+import io.gpuscan.arrow.internal.pack.Tallies;
 import io.gpuscan.arrow.internal.stitch.Needs;
 import io.gpuscan.arrow.internal.stitch.Total;
 import io.gpuscan.spark.internal.partition.Cuts;
 import java.io.Serializable;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,24 +13,34 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Adds up sums and counts as a task packs their rows, which saves a job to summarise them. Each
- * origin is kept apart, because a task that reads a shuffle meets them in any order.
+ * Adds up sums and counts as a task packs their rows, which saves a job to summarise them. The
+ * totals are exact, so it does not matter in which order a task meets its rows.
  */
 final class Tally {
-  /** The driver receives a total for each input partition, bucket and aggregate. */
+  /** The driver receives a total for each task, bucket and aggregate. */
   private static final long MAX_TOTALS = 1 << 18;
 
-  /** One origin's totals, by aggregate and then by bucket from the first. */
-  record Totals(int origin, int firstBucket, Total[][] totals) implements Serializable {}
+  /** One task's totals, by aggregate and then by bucket from the first. */
+  record Totals(int firstBucket, Total[][] totals) implements Serializable {}
 
-  private final List<Aggregate> aggregates;
-  private final Cuts.Range range;
-  private final Map<Integer, Totals> byOrigin = new HashMap<>();
-  private int[] shifted = new int[0];
+  private final List<Tallies.Term> terms;
+  private final int firstBucket;
+  private final int buckets;
+  private final Total[][] totals;
 
-  Tally(WindowSpec spec, Cuts.Range range) {
-    aggregates = List.copyOf(new Needs(spec).states().values());
-    this.range = range;
+  /** What the rows since the last {@link #settle} have added. */
+  private Tallies open;
+
+  private long openRows;
+
+  Tally(WindowSpec spec, int firstBucket, int buckets) {
+    terms = new Needs(spec).states().values().stream().map(Total::termOf).toList();
+    this.firstBucket = firstBucket;
+    this.buckets = buckets;
+    Supplier<Total[]> zeros =
+        () -> Stream.generate(Total::new).limit(buckets).toArray(Total[]::new);
+    totals = Stream.generate(zeros).limit(terms.size()).toArray(Total[][]::new);
+    open = new Tallies(terms, buckets);
   }
 
   static boolean suits(WindowSpec spec, Cuts cuts, int origins) {
@@ -41,10 +49,10 @@ final class Tally {
     return needs.addUp() && totals > 0 && totals <= MAX_TOTALS;
   }
 
-  /** Each bucket's total of each aggregate, added up in the order of the origins. */
+  /** Each bucket's total of each aggregate. */
   static Map<Integer, List<Total>> byBucket(List<Totals> reported) {
     Map<Integer, List<Total>> sums = new HashMap<>();
-    for (Totals one : reported.stream().sorted(Comparator.comparingInt(Totals::origin)).toList()) {
+    for (Totals one : reported) {
       for (int bucket = 0; bucket < one.totals[0].length; bucket++) {
         List<Total> sum =
             sums.computeIfAbsent(
@@ -58,30 +66,27 @@ final class Tally {
     return sums;
   }
 
-  void add(int origin, Table table, int[] bucketOf) {
-    if (shifted.length < bucketOf.length) {
-      shifted = new int[bucketOf.length];
+  /** Where a packer is to add the next rows. */
+  Tallies forRows(int rows) {
+    if (openRows + rows > Tallies.MAX_ROWS) {
+      settle();
     }
-    for (int row = 0, rows = table.rows(), first = range.firstBucket(); row < rows; row++) {
-      shifted[row] = bucketOf[row] - first;
-    }
-    Total[][] totals = byOrigin.computeIfAbsent(origin, this::empty).totals;
-    for (int f = 0; f < totals.length; f++) {
-      Total.addRows(aggregates.get(f), table, totals[f], shifted);
-    }
+    openRows += rows;
+    return open;
   }
 
-  List<Totals> totals() {
-    return List.copyOf(byOrigin.values());
+  Totals totals() {
+    settle();
+    return new Totals(firstBucket, totals);
   }
 
-  private Totals empty(int origin) {
-    int buckets = range.endBucket() - range.firstBucket();
-    Supplier<Total[]> zeros =
-        () -> Stream.generate(Total::new).limit(buckets).toArray(Total[]::new);
-    return new Totals(
-        origin,
-        range.firstBucket(),
-        Stream.generate(zeros).limit(aggregates.size()).toArray(Total[][]::new));
+  private void settle() {
+    for (int term = 0; term < totals.length; term++) {
+      for (int bucket = 0; bucket < buckets; bucket++) {
+        totals[term][bucket].add(open.sum(term, bucket));
+      }
+    }
+    open = new Tallies(terms, buckets);
+    openRows = 0;
   }
 }

@@ -1,8 +1,8 @@
 package io.gpuscan.spark.internal.topk;
 
-import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.column.RowHash;
 import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
@@ -13,7 +13,7 @@ import java.util.List;
 
 /**
  * Numbers the distinct partition keys that a task meets, up to a bound. Two rows get one number
- * only if their keys are equal: a key of one word is its own hash, and any other is kept and
+ * only if their keys are equal: no two keys of one word share a hash, and any other is kept and
  * compared.
  */
 final class KeyNumbers {
@@ -24,7 +24,6 @@ final class KeyNumbers {
   private static final int SLOT_BYTES_PER_KEY = 4 * (Long.BYTES + Integer.BYTES);
 
   private static final int FIRST_SLOTS = 1 << 14;
-  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private final int[] columns;
   private final int maxKeys;
@@ -92,14 +91,11 @@ final class KeyNumbers {
         if (!column.isValid(row)) {
           numberOf[row] = 0;
         } else if (numberOf[row] == 0) {
-          numberOf[row] = find(mix(scratch[row]), table, row);
+          numberOf[row] = find(RowHash.ofInteger(scratch[row]), table, row);
         }
       }
     } else {
-      Arrays.fill(scratch, 0, rows, 0);
-      for (int index : columns) {
-        absorb(table.column(index), rows, scratch);
-      }
+      RowHash.ofRows(table, Arrays.stream(columns).boxed().toList(), 0, rows, scratch);
       for (int row = 0; row < rows; row++) {
         numberOf[row] = find(scratch[row], table, row);
       }
@@ -109,28 +105,11 @@ final class KeyNumbers {
   /** Zero for a key that is not in its first slot. With no branch, the cache misses overlap. */
   private void probeOnce(long[] keys, int rows, int[] numberOf) {
     for (int row = 0; row < rows; row++) {
-      long hash = mix(keys[row]);
+      long hash = RowHash.ofInteger(keys[row]);
       int slot = firstSlot(hash);
       long difference = hashes[slot] ^ hash;
       numberOf[row] = numbers[slot] & ~(int) ((difference | -difference) >> 63);
     }
-  }
-
-  private static void absorb(Column column, int rows, long[] hashes) {
-    boolean text = column.type() == ColumnType.BYTES;
-    for (int row = 0; row < rows; row++) {
-      long word = GOLDEN_RATIO;
-      if (column.isValid(row)) {
-        word = text ? Bytes.hash(column.address(row), column.length(row)) : column.orderedBits(row);
-      }
-      hashes[row] = mix(hashes[row] + word);
-    }
-  }
-
-  /** Each step can be undone, so different words stay different. */
-  private static long mix(long word) {
-    long product = word * GOLDEN_RATIO;
-    return (product ^ product >>> 32) * GOLDEN_RATIO;
   }
 
   private int firstSlot(long hash) {

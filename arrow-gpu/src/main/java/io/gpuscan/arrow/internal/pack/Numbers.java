@@ -1,6 +1,6 @@
-package io.gpuscan.spark.internal.pack;
+package io.gpuscan.arrow.internal.pack;
 
-import org.apache.spark.unsafe.Platform;
+import io.gpuscan.arrow.internal.shim.MemoryUtil;
 
 /**
  * Where the numbers of a column come from, and how they are narrowed. The common kinds have loops
@@ -8,16 +8,10 @@ import org.apache.spark.unsafe.Platform;
  *
  * @param lengths whether the numbers are the differences of neighbouring offsets
  */
-record Numbers(long address, int stride, boolean lengths, long minimum, int width) {
-  /** At their full width. */
-  static Numbers of(long address, int stride, boolean lengths) {
-    return new Numbers(address, stride, lengths, 0, Math.min(8, stride));
-  }
-
+record Numbers(long address, int stride, boolean lengths, Narrowing narrowing) {
   /** Narrowed to hold a range, which may be empty. */
   Numbers between(long lowest, long highest) {
-    int bytes = lowest >= highest ? 0 : (71 - Long.numberOfLeadingZeros(highest - lowest)) / 8;
-    return new Numbers(address, stride, lengths, bytes == 8 ? 0 : lowest, bytes);
+    return new Numbers(address, stride, lengths, Narrowing.between(lowest, highest));
   }
 
   /** Narrowed to hold the first rows. */
@@ -29,7 +23,7 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
     long highest = Long.MIN_VALUE;
     boolean words = areWords();
     for (int row = 0; row < rows; row++) {
-      long value = words ? Platform.getLong(null, address + 8L * row) : read(row);
+      long value = words ? MemoryUtil.getLong(address + 8L * row) : read(row);
       lowest = value < lowest ? value : lowest;
       highest = value > highest ? value : highest;
     }
@@ -40,7 +34,7 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
     int lowest = Integer.MAX_VALUE;
     int highest = Integer.MIN_VALUE;
     for (int row = 0; row < rows; row++) {
-      int value = Platform.getInt(null, address + 4L * row);
+      int value = MemoryUtil.getInt(address + 4L * row);
       lowest = Math.min(lowest, value);
       highest = Math.max(highest, value);
     }
@@ -49,41 +43,41 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
 
   long read(int row) {
     long at = address + (long) stride * row;
-    long word = Platform.getLong(null, at);
+    long word = MemoryUtil.getLong(at);
     if (lengths) {
-      return Platform.getLong(null, at + 8) - word;
+      return MemoryUtil.getLong(at + 8) - word;
     }
     return stride >= 8 ? word : word << 64 - 8 * stride >> 64 - 8 * stride;
   }
 
   /** Whether the bytes to write are those of the column. */
   boolean areUnchanged() {
-    return !lengths && width == stride && minimum == 0;
+    return !lengths && narrowing.width() == stride && narrowing.base() == 0;
   }
 
   /** Writes the rows that a range of an order names, and returns where they end. */
-  long copy(int[] order, int start, int end, byte[] target, long cursor) {
+  long copy(int[] order, int start, int end, long cursor) {
     if (lengths) {
-      copyLengths(order, start, end, target, cursor);
+      copyLengths(order, start, end, cursor);
     } else {
-      copyWords(address, stride, minimum, width, order, start, end, target, cursor);
+      copyWords(address, stride, narrowing.base(), narrowing.width(), order, start, end, cursor);
     }
-    return cursor + (long) width * (end - start);
+    return cursor + (long) narrowing.width() * (end - start);
   }
 
   private boolean areWords() {
     return stride == 8 && !lengths;
   }
 
-  private void copyLengths(int[] order, int start, int end, byte[] target, long cursor) {
+  private void copyLengths(int[] order, int start, int end, long cursor) {
     long offsets = address;
-    long base = minimum;
-    int step = width;
+    long base = narrowing.base();
+    int step = narrowing.width();
     long at = cursor;
     for (int i = start; i < end; i++, at += step) {
       long offset = offsets + 8L * order[i];
-      long length = Platform.getLong(null, offset + 8) - Platform.getLong(null, offset);
-      Platform.putLong(target, at, length - base);
+      long length = MemoryUtil.getLong(offset + 8) - MemoryUtil.getLong(offset);
+      MemoryUtil.putLong(at, length - base);
     }
   }
 
@@ -96,11 +90,10 @@ record Numbers(long address, int stride, boolean lengths, long minimum, int widt
       int[] order,
       int start,
       int end,
-      byte[] target,
       long cursor) {
     long at = cursor;
     for (int i = start; i < end; i++, at += step) {
-      Platform.putLong(target, at, Platform.getLong(null, source + spacing * order[i]) - base);
+      MemoryUtil.putLong(at, MemoryUtil.getLong(source + spacing * order[i]) - base);
     }
   }
 }

@@ -1,4 +1,4 @@
-package io.gpuscan.spark.internal.pack;
+package io.gpuscan.arrow.internal.pack;
 
 import java.util.Arrays;
 
@@ -43,8 +43,8 @@ final class BucketRuns {
     }
   }
 
-  int rowsOf(int bucket) {
-    return counts[bucket];
+  int[] rowsByBucket() {
+    return counts;
   }
 
   /** A row's place among the rows of its bucket. */

@@ -1,4 +1,4 @@
-package io.gpuscan.spark.internal.partition;
+package io.gpuscan.arrow.internal.pack;
 
 import java.util.function.IntPredicate;
 

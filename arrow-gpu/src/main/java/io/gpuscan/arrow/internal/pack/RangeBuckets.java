@@ -1,21 +1,20 @@
-package io.gpuscan.spark.internal.partition;
+package io.gpuscan.arrow.internal.pack;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
-import io.gpuscan.arrow.internal.function.WindowSpec;
+import io.gpuscan.arrow.internal.shim.MemoryUtil;
 import io.gpuscan.arrow.internal.sort.SortKey;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.apache.spark.unsafe.Platform;
 
-/** Assigns the rows of one bucket to those that it is cut into, narrowing the cuts key by key. */
-public final class RangeBuckets {
+/** Assigns rows to the buckets between some cuts on the CPU, narrowing the cuts key by key. */
+final class RangeBuckets {
   private final SortKey[] keys;
   private final Column[] bounds;
+  private final int[] boundRows;
   private final int[] depths;
   private final int[] origins;
-  private final Cuts.Range range;
 
   /** For a key of up to 64 bits with no NULL bound, its bounds as signed words. Otherwise null. */
   private final long[][] words;
@@ -34,12 +33,13 @@ public final class RangeBuckets {
   private int low;
   private int high;
 
-  /** The table is the cuts' bounds. */
-  public RangeBuckets(WindowSpec spec, Cuts cuts, Table table, int bucket) {
-    range = cuts.ranges().get(bucket);
-    depths = cuts.cuts().stream().mapToInt(Cut::depth).toArray();
-    origins = cuts.cuts().stream().mapToInt(Cut::origin).toArray();
-    keys = spec.keys().all().toArray(SortKey[]::new);
+  /** There must be at least one cut. */
+  RangeBuckets(Buckets.ByCuts range) {
+    Table table = range.bounds();
+    boundRows = range.cuts().stream().mapToInt(Buckets.Cut::bound).toArray();
+    depths = range.cuts().stream().mapToInt(Buckets.Cut::depth).toArray();
+    origins = range.cuts().stream().mapToInt(Buckets.Cut::origin).toArray();
+    keys = range.keys().all().toArray(SortKey[]::new);
     bounds = Arrays.stream(keys).map(key -> table.column(key.column())).toArray(Column[]::new);
     words = new long[keys.length][];
     for (int k = 0; k < keys.length; k++) {
@@ -48,18 +48,18 @@ public final class RangeBuckets {
       if (!column.isNullable()
           && column.type() != ColumnType.BYTES
           && column.type() != ColumnType.INT128) {
-        words[k] =
-            IntStream.range(0, table.rows()).mapToLong(row -> word(key, column, row)).toArray();
+        words[k] = Arrays.stream(boundRows).mapToLong(row -> word(key, column, row)).toArray();
       }
     }
-    int[] run = longestRunInKey(spec.keys().partition().size());
+    int[] run = longestRunInKey(range.keys().partition().size());
     int first = run[0];
     int last = run[1] - 1;
     int depth = Arrays.stream(depths, first, last + 1).min().orElseThrow();
     gridCut = first;
     sharedKeys =
         IntStream.range(0, depth)
-            .filter(k -> keys[k].compare(bounds[k], first, bounds[k], last) != 0)
+            .filter(
+                k -> keys[k].compare(bounds[k], boundRows[first], bounds[k], boundRows[last]) != 0)
             .findFirst()
             .orElse(depth - 1);
     boolean hasWords = sharedKeys >= 0 && words[sharedKeys] != null;
@@ -69,29 +69,25 @@ public final class RangeBuckets {
   /** Where the most cuts inside one key start and end; with none, all the cuts. */
   private int[] longestRunInKey(int partitionKeys) {
     int[] longest = {0, 0};
-    for (int cut = range.fromCut(), start = cut; cut < range.toCut(); cut++) {
+    for (int cut = 0, start = cut; cut < depths.length; cut++) {
       if (depths[cut] <= partitionKeys) {
         start = cut + 1;
       } else if (cut + 1 - start > longest[1] - longest[0]) {
         longest = new int[] {start, cut + 1};
       }
     }
-    return longest[1] > 0 ? longest : new int[] {range.fromCut(), range.toCut()};
+    return longest[1] > 0 ? longest : new int[] {0, depths.length};
   }
 
-  public void assign(Table table, int origin, int[] pieceOf) {
+  void assign(Table table, int origin, int[] pieceOf) {
     Column[] columns =
         Arrays.stream(keys).map(key -> table.column(key.column())).toArray(Column[]::new);
-    int offset = range.firstBucket() - range.fromCut();
     int rows = table.rows();
     lookUp(columns, rows, pieceOf);
     for (int row = nextUndecided(pieceOf, 0, rows);
         row < rows;
         row = nextUndecided(pieceOf, row + 1, rows)) {
       pieceOf[row] = search(columns, row, origin);
-    }
-    for (int row = 0; row < rows; row++) {
-      pieceOf[row] += offset;
     }
   }
 
@@ -121,7 +117,7 @@ public final class RangeBuckets {
       long data = column.data();
       long flip = key.descending() ? -1 : 0;
       for (int row = 0; row < rows; row++) {
-        boundOf[row] = grid.firstAbove(Platform.getLong(null, data + 8L * row) ^ flip);
+        boundOf[row] = grid.firstAbove(MemoryUtil.getLong(data + 8L * row) ^ flip);
       }
     } else {
       for (int row = 0; row < rows; row++) {
@@ -135,9 +131,9 @@ public final class RangeBuckets {
   private void unsettleOthers(int k, Column column, int rows, int[] boundOf) {
     if (words[k] != null && column.isPlainLongs()) {
       long data = column.data();
-      long shared = bounds[k].bits(gridCut);
+      long shared = bounds[k].bits(boundRows[gridCut]);
       for (int row = 0; row < rows; row++) {
-        if (Platform.getLong(null, data + 8L * row) != shared) {
+        if (MemoryUtil.getLong(data + 8L * row) != shared) {
           boundOf[row] = BoundGrid.UNDECIDED;
         }
       }
@@ -150,7 +146,7 @@ public final class RangeBuckets {
       }
     } else {
       for (int row = 0; row < rows; row++) {
-        if (keys[k].compare(bounds[k], gridCut, column, row) != 0) {
+        if (keys[k].compare(bounds[k], boundRows[gridCut], column, row) != 0) {
           boundOf[row] = BoundGrid.UNDECIDED;
         }
       }
@@ -160,11 +156,11 @@ public final class RangeBuckets {
   /** The first bound that sorts after a row. */
   private int search(Column[] columns, int row, int origin) {
     // Bounds before `low` sort before the row, and those from `high` on sort after it.
-    low = range.fromCut();
-    high = range.toCut();
+    low = 0;
+    high = depths.length;
     for (int k = 0; k < keys.length; k++) {
       // Those that compare no more keys lie before or after all the rows that are left.
-      while (low < high && depths[low] == k && origins[low] == Cut.BEFORE_ALL) {
+      while (low < high && depths[low] == k && origins[low] == Buckets.Cut.BEFORE_ALL) {
         low++;
       }
       while (low < high && depths[high - 1] == k) {
@@ -210,10 +206,10 @@ public final class RangeBuckets {
   }
 
   private void narrow(SortKey key, Column sorted, Column column, int row) {
-    if (key.compare(sorted, low, column, row) != 0
-        || key.compare(sorted, high - 1, column, row) != 0) {
-      low = Search.first(low, high, b -> key.compare(sorted, b, column, row) >= 0);
-      high = Search.first(low, high, b -> key.compare(sorted, b, column, row) > 0);
+    if (key.compare(sorted, boundRows[low], column, row) != 0
+        || key.compare(sorted, boundRows[high - 1], column, row) != 0) {
+      low = Search.first(low, high, b -> key.compare(sorted, boundRows[b], column, row) >= 0);
+      high = Search.first(low, high, b -> key.compare(sorted, boundRows[b], column, row) > 0);
     }
   }
 }

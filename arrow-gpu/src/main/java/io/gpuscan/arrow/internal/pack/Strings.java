@@ -1,13 +1,10 @@
-package io.gpuscan.spark.internal.pack;
+package io.gpuscan.arrow.internal.pack;
 
 import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
-import org.apache.spark.unsafe.Platform;
+import io.gpuscan.arrow.internal.shim.MemoryUtil;
 
-/**
- * Some strings of a column, measured for their buckets. What all but the empty ones start with is
- * written once in each payload, since keys such as URLs and identifiers often differ only late.
- */
+/** The strings of a column, measured for their buckets on the CPU. */
 final class Strings {
   private final long data;
   private final long offsets;
@@ -21,9 +18,9 @@ final class Strings {
   private int prefixBytes;
   private Numbers lengths;
 
-  Strings(Column column, int from, int rows, int[] bucketOf, int buckets) {
+  Strings(Column column, int rows, int[] bucketOf, int buckets) {
     data = column.data();
-    offsets = column.offsets() + 8L * from;
+    offsets = column.offsets();
     bytes = new long[buckets];
     filled = new int[buckets];
     measure(rows, bucketOf);
@@ -34,39 +31,30 @@ final class Strings {
     return lengths;
   }
 
-  /** The length of a bucket's strings when they are whole. */
-  long bytes(int bucket) {
-    return bytes[bucket];
+  PayloadLayout.Text text() {
+    return new PayloadLayout.Text(prefixBytes, bytes, filled);
   }
 
-  /** What they take in a payload, after their lengths. */
-  long packedBytes(int bucket) {
-    return Payload.TEXT_HEADER_BYTES + prefixBytes(bucket) + tailBytes(bucket);
-  }
-
-  /** Writes what comes before the tails of a bucket's strings, and returns where those go. */
-  long writeHeader(int bucket, byte[] target, long cursor) {
-    Platform.putLong(target, cursor, bytes[bucket]);
-    Platform.putInt(target, cursor + 8, prefixBytes(bucket));
-    Platform.putInt(target, cursor + 12, (int) tailBytes(bucket));
-    long prefix = cursor + Payload.TEXT_HEADER_BYTES;
-    Platform.copyMemory(null, prefixAddress, target, prefix, prefixBytes(bucket));
-    return prefix + prefixBytes(bucket);
+  /** Writes the prefix of a bucket's strings, and returns where their tails go. */
+  long copyPrefix(int bucket, long cursor) {
+    int length = filled[bucket] == 0 ? 0 : prefixBytes;
+    Bytes.append(prefixAddress, cursor, length);
+    return cursor + length;
   }
 
   /** Writes the tails of the rows that a range of an order names, and returns where they end. */
-  long copyTails(int[] order, int start, int end, byte[] target, long cursor) {
+  long copyTails(int[] order, int start, int end, long cursor) {
     long tails = data + prefixBytes;
     long at = cursor;
     for (int i = start; i < end; i++) {
       long offset = offset(order[i]);
       long length = offset(order[i] + 1) - offset - prefixBytes;
       if (length > 64) {
-        Platform.copyMemory(null, tails + offset, target, at, length);
+        MemoryUtil.copyMemory(tails + offset, at, length);
       } else if (length > 0) {
-        Platform.putLong(target, at, Platform.getLong(null, tails + offset));
+        MemoryUtil.putLong(at, MemoryUtil.getLong(tails + offset));
         for (long word = 8; word < length; word += 8) {
-          Platform.putLong(target, at + word, Platform.getLong(null, tails + offset + word));
+          MemoryUtil.putLong(at + word, MemoryUtil.getLong(tails + offset + word));
         }
       } else {
         continue;
@@ -76,16 +64,8 @@ final class Strings {
     return at;
   }
 
-  private int prefixBytes(int bucket) {
-    return filled[bucket] == 0 ? 0 : prefixBytes;
-  }
-
-  private long tailBytes(int bucket) {
-    return bytes[bucket] - (long) filled[bucket] * prefixBytes;
-  }
-
   private long offset(int row) {
-    return Platform.getLong(null, offsets + 8L * row);
+    return MemoryUtil.getLong(offsets + 8L * row);
   }
 
   private void measure(int rows, int[] bucketOf) {
@@ -98,7 +78,7 @@ final class Strings {
       bytes[bucketOf[row]] += length;
       filled[bucketOf[row]] += -length >>> 31;
     }
-    lengths = Numbers.of(offsets, 8, true).between(shortest, longest);
+    lengths = new Numbers(offsets, 8, true, Narrowing.between(shortest, longest));
   }
 
   private void findPrefix(int rows) {

@@ -1,0 +1,31 @@
+package io.gpuscan.arrow.internal.pack;
+
+import io.gpuscan.arrow.internal.column.Table;
+import io.gpuscan.arrow.internal.runtime.Engine;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
+import io.gpuscan.arrow.internal.runtime.Memory;
+import java.util.List;
+
+/**
+ * Writes tables as one payload for each bucket, in the format of {@link PayloadLayout}. A bucket's
+ * rows keep their order, and both engines write the same bytes.
+ */
+public interface Packer extends AutoCloseable {
+  /** The payloads go to the host memory, which should be the engine's own kind. */
+  static Packer on(Engine engine, Packing packing, Memory host) {
+    return new CpuPacker(packing, host);
+  }
+
+  /**
+   * The payloads of the buckets that have rows, in order. The next call overwrites them.
+   *
+   * @param table at least one row, in the memory of the stream's engine. A NULL string is empty.
+   * @param origin the input partition that the rows came from
+   * @param tallies takes the rows' terms. If the engine runs out of memory, it is unchanged.
+   */
+  List<Packed> pack(Table table, int origin, Tallies tallies, EngineStream stream);
+
+  /** Frees the last payloads. */
+  @Override
+  void close();
+}
