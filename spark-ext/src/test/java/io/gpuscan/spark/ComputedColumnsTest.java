@@ -8,9 +8,9 @@ import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.plan.ProjectColumnsExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.util.LongAccumulator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Expressions between a scan of files and a window, which are computed on the scan's batches. */
 class ComputedColumnsTest extends EngineSuite {
   private static final int ROWS = 6000;
+  private static final AtomicLong CALLS = new AtomicLong();
 
   @TempDir static Path folder;
 
@@ -88,22 +89,47 @@ class ComputedColumnsTest extends EngineSuite {
     assertThat(result.metric(Metric.REPACKED_ROWS) > ROWS / 2).isEqualTo(misleads);
   }
 
-  @Test
-  void aPreviewLeavesTheOtherColumnsAlone() {
-    set(Setting.PIECE_BYTES, "64k");
-    assertThat(callsOfCounted("SELECT t, sum(c) OVER (ORDER BY t)")).isEqualTo(ROWS);
-    assertThat(callsOfCounted("SELECT c, sum(t) OVER (ORDER BY c)")).isGreaterThan(ROWS);
+  /** A preview of files can skip a UDF that is not in the keys. Any other rules it out. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          hash(id) t, counted(id) x FROM d | true
+          counted(hash(id)) t, id x FROM d | false
+          hash(id) t, counted(id) x FROM range(0, 6000, 1, 2) | false
+          hash(reflect('#', 'counted', id)) t, id x FROM d | false
+          hash(base64(string(id))) t, 1 + 0 * id x FROM d | true
+          """)
+  void aPreviewNeverCallsAUsersCode(String input, boolean previewed) {
+    set(Setting.PIECE_BYTES, "40k");
+    set("spark.sql.shuffle.partitions", 64);
+    session
+        .udf()
+        .register(
+            "counted",
+            (UDF1<Number, Long>) id -> Counted.counted(id.longValue()),
+            DataTypes.LongType);
+    CALLS.set(0);
+
+    QueryAssert result =
+        assertThatQuery(
+                "SELECT t, sum(x) OVER (ORDER BY t) FROM (SELECT %s)"
+                    .formatted(input.replace("#", Counted.class.getName())))
+            .runsAsPrefixScan();
+
+    assertThat(CALLS).hasValue(input.contains("counted") ? ROWS : 0);
+    assertThat(result.metric(Metric.PIECES) > 1 && result.metric(Metric.REPACKED_ROWS) < ROWS / 2)
+        .isEqualTo(previewed);
   }
 
-  private long callsOfCounted(String select) {
-    LongAccumulator calls = session.sparkContext().longAccumulator();
-    UDF1<Long, Long> counted =
-        id -> {
-          calls.add(1);
-          return id;
-        };
-    session.udf().register("counted", counted, DataTypes.LongType);
-    assertThatQuery(select + " FROM (SELECT t, counted(id) c FROM d)").runsAsPrefixScan();
-    return calls.sum();
+  /** SQL can call only a public class. */
+  public static final class Counted {
+    private Counted() {}
+
+    public static long counted(long id) {
+      CALLS.incrementAndGet();
+      return id;
+    }
   }
 }

@@ -1,8 +1,12 @@
 package io.gpuscan.spark.internal.plan;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
+
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Comet;
 import io.gpuscan.spark.internal.spread.PreviewInput;
+import io.gpuscan.spark.internal.spread.PreviewInput.KeyScan;
+import io.gpuscan.sql.internal.interop.Trees;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -30,13 +34,19 @@ final class Previewable {
 
   private Previewable() {}
 
-  /** Empty for a window with partition keys, which needs no preview. */
+  /** Empty for a window with partition keys, which needs none, and if it would call a UDF. */
   static Optional<PreviewInput> of(SparkPlan input, WindowJob job) {
     OptionalLong bytes =
         job.spec().keys().partition().isEmpty() ? bytes(input) : OptionalLong.empty();
-    return bytes.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new PreviewInput(bytes.getAsLong(), KeyScans.of(input, job)));
+    if (bytes.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<KeyScan> keys = KeyScans.of(input, job);
+    boolean callsUser =
+        UserCode.isIn(keys.map(KeyScan::columns).orElse(job.columns()))
+            || Trees.all(keys.map(KeyScan::scan).orElse(input))
+                .anyMatch(plan -> UserCode.isIn(list(Comet.original(plan).expressions())));
+    return callsUser ? Optional.empty() : Optional.of(new PreviewInput(bytes.getAsLong(), keys));
   }
 
   /** The size of the source, if the plan is such an input. Its subqueries must have run. */
