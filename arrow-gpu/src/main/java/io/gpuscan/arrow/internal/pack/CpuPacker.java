@@ -29,7 +29,7 @@ final class CpuPacker implements Packer {
     void assign(Table table, int origin, int[] bucketOf);
   }
 
-  private final boolean narrows;
+  private final Packing packing;
   private final Assigner assigner;
   private final BucketRuns runs;
   private final Fingerprints fingerprints;
@@ -42,7 +42,7 @@ final class CpuPacker implements Packer {
 
   CpuPacker(Packing packing, Memory host) {
     int buckets = packing.buckets().count();
-    narrows = packing.narrows();
+    this.packing = packing;
     assigner = assigner(packing.buckets());
     runs = new BucketRuns(buckets);
     fingerprints = new Fingerprints(packing.fingerprinted(), buckets);
@@ -106,7 +106,7 @@ final class CpuPacker implements Packer {
     ColumnType type = column.type();
     Numbers numbers =
         new Numbers(column.data() + offset, type.width(), false, Narrowing.none(type));
-    if (!narrows || type == ColumnType.FLOAT64) {
+    if (!packing.narrows(type)) {
       return numbers;
     }
     return column.isNullable() ? narrowedValid(column, numbers) : numbers.narrowed(rows);

@@ -1,6 +1,7 @@
 package io.gpuscan.arrow.internal.pack;
 
 import io.gpuscan.arrow.internal.column.Table;
+import io.gpuscan.arrow.internal.runtime.CudaEngine;
 import io.gpuscan.arrow.internal.runtime.Engine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.runtime.Memory;
@@ -13,7 +14,9 @@ import java.util.List;
 public interface Packer extends AutoCloseable {
   /** The payloads go to the host memory, which should be the engine's own kind. */
   static Packer on(Engine engine, Packing packing, Memory host) {
-    return new CpuPacker(packing, host);
+    return engine instanceof CudaEngine
+        ? new CudaPacker(packing, host)
+        : new CpuPacker(packing, host);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.gpuscan.arrow.internal.pack;
 
+import io.gpuscan.arrow.internal.column.ColumnType;
 import java.util.List;
 
 /**
@@ -13,5 +14,10 @@ public record Packing(Buckets buckets, boolean narrows, List<Integer> fingerprin
   /** Narrowed, and with no fingerprints. */
   public static Packing by(Buckets buckets) {
     return new Packing(buckets, true, List.of());
+  }
+
+  /** The bits of doubles vary too much to repay it, and the lengths of strings always do. */
+  boolean narrows(ColumnType type) {
+    return type == ColumnType.BYTES || (narrows && type != ColumnType.FLOAT64);
   }
 }

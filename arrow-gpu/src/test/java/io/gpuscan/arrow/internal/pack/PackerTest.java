@@ -162,6 +162,28 @@ class PackerTest extends PackFixture {
     assertPacks(List.of(BYTES), rows(1, i -> same), packing);
   }
 
+  /**
+   * So many rows take several blocks of every kernel, and the sort's algorithm for large inputs.
+   */
+  @Test
+  void aLargeTable() {
+    List<ColumnType> types = List.of(INT64, BYTES, ColumnType.INT128, BYTES);
+    Table table = table(types, randomRows(types, 70_001));
+    Packing packing = new Packing(new Buckets.AsSpark(List.of(1, 0), 300), true, List.of(2, 3));
+    SortedMap<Integer, Unpacked> payloads = pack(table, packing);
+    assertThat(payloads.values().stream().mapToInt(payload -> payload.rows().size()).sum())
+        .isEqualTo(70_001);
+    assertSameBytes(payloads, table, packing);
+  }
+
+  @Test
+  void hundredsOfColumns() {
+    List<ColumnType> types =
+        Collections.nCopies(33, ALL_TYPES).stream().flatMap(List::stream).toList();
+    Buckets buckets = new Buckets.ByHash(List.of(263, 3), 5);
+    assertPacks(types, randomRows(types, 300), new Packing(buckets, true, List.of(100, 200)));
+  }
+
   @Test
   void rowsWithNoColumns() {
     assertPacks(List.of(), Collections.nCopies(9, row()), Packing.by(Buckets.ONE));

@@ -2,14 +2,19 @@ package io.gpuscan.arrow.internal.pack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuscan.arrow.EngineOutOfMemoryException;
+import io.gpuscan.arrow.TestEngine;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.monoid.Monoid.Addend;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -68,6 +73,37 @@ class TalliesTest extends PackFixture {
     }
 
     assertThat((Double) tallies.sum(0, 0).largest()).isEqualTo((Double) Math.abs(odd));
+  }
+
+  /** The limit rises in small steps, so that each allocation of the call is refused in turn. */
+  @Test
+  void runningOutOfMemoryAddsNothingAndLeavesNothingAllocated() {
+    Table table = table(TYPES, Collections.nCopies(100, row(1L, 2L, 0L, 0L)));
+    Tallies tallies = new Tallies(TERMS.subList(2, 4), BUCKETS);
+    try (Packer packer = Packer.on(engine, Packing.by(BY_KEY), host)) {
+      int refusals = 0;
+      while (!packsWithin(4096 + 128L * refusals, packer, table, tallies)) {
+        refusals++;
+      }
+      assertThat(refusals > 0).isEqualTo(choice == TestEngine.GPU);
+    }
+    int bucket = BY_KEY.of(table, 0, ORIGIN);
+    assertThat(tallies.sum(1, bucket)).isEqualTo(expected(table, TERMS.get(3), bucket));
+  }
+
+  private boolean packsWithin(long bytes, Packer packer, Table table, Tallies tallies) {
+    try (EngineStream stream = engine.openStream(bytes)) {
+      Table uploaded = table.uploadTo(stream);
+      long before = stream.usedBytes();
+      try {
+        packer.pack(uploaded, ORIGIN, tallies, stream);
+        return true;
+      } catch (EngineOutOfMemoryException refused) {
+        return false;
+      } finally {
+        assertThat(stream.usedBytes()).isEqualTo(before);
+      }
+    }
   }
 
   private static Tallies.Sum expected(Table table, Tallies.Term term, int bucket) {
