@@ -144,6 +144,33 @@ typedef struct {
   int64_t* chosen;
 } gs_choice;
 
+/* The values of `rows` rows, from row `from` on. Each is that of the source at the row's position.
+ * Where the position is NULL or `missing`, it is the row's own in the fallback, if there is one.
+ * Any other negative position gives a NULL. */
+typedef struct {
+  gs_column source;
+  gs_column positions;
+  gs_column fallback;
+  int64_t missing;
+  int64_t from;
+  int64_t rows;
+} gs_picks;
+
+/* The sorted rows whose rank, or dense rank, is at most the limit. Each one's number in `order` and
+ * its edges are listed in `positions` and `kept_edges`. `flags` is a byte of scratch for each row.
+ */
+typedef struct {
+  const uint8_t* edges;
+  const int32_t* order;
+  int64_t rows;
+  int64_t limit;
+  int64_t dense;
+  uint8_t* flags;
+  int64_t* positions;
+  uint8_t* kept_edges;
+  int64_t* count;
+} gs_winners;
+
 /* `state` comes before a running frame, after a sliding one, or is the whole of a constant one. */
 typedef enum { GS_RUNNING, GS_SLIDING, GS_CONSTANT } gs_fold;
 
@@ -194,7 +221,7 @@ GS_API gs_status gs_rank_strings(gs_stream* stream, const gs_column* host_column
 GS_API gs_status gs_gather_column(gs_stream* stream, const gs_column* host_from,
                                   const gs_column* host_to, const int32_t* order, int64_t rows,
                                   void* workspace);
-/* Bytes of workspace enough for each of the next four calls. */
+/* Bytes of workspace enough for each of the next six calls. */
 GS_API int64_t gs_scan_workspace(int64_t rows);
 
 /* Writes where each row's run starts and ends. A run starts at every edge of the given kind. */
@@ -211,6 +238,17 @@ GS_API gs_status gs_list_values(gs_stream* stream, const gs_column* host_column,
                                 int64_t* counts, int64_t* positions, void* workspace);
 
 GS_API gs_status gs_search_bound(gs_stream* stream, const gs_search* host_search, void* workspace);
+
+/* Writes the offsets that the picked strings have when they lie end to end. */
+GS_API gs_status gs_measure_picks(gs_stream* stream, const gs_picks* host_picks, int64_t* offsets,
+                                  void* workspace);
+
+GS_API gs_status gs_list_winners(gs_stream* stream, const gs_winners* host_winners,
+                                 void* workspace);
+
+/* A column of strings must have the offsets of gs_measure_picks. */
+GS_API gs_status gs_gather_picks(gs_stream* stream, const gs_picks* host_picks,
+                                 const gs_column* host_to);
 
 GS_API gs_status gs_rank(gs_stream* stream, const gs_ranking* host_ranking, int64_t rows,
                          const gs_column* host_result);

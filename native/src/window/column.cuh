@@ -85,6 +85,19 @@ __device__ inline int64_t length_of(const gs_column& strings, int64_t row) {
   return strings.offsets[row + 1] - strings.offsets[row];
 }
 
+constexpr int kThreadsPerString = 8;
+
+// So many neighbouring threads call this for the same string. The target has its offsets already.
+__device__ inline void copy_string(const gs_column& from, int64_t from_row, const gs_column& to,
+                                   int64_t to_row) {
+  const int64_t source = from.offsets[from_row];
+  const int64_t target = to.offsets[to_row];
+  const int64_t length = length_of(to, to_row);
+  for (int64_t i = threadIdx.x % kThreadsPerString; i < length; i += kThreadsPerString) {
+    at<uint8_t>(to, target + i) = at<uint8_t>(from, source + i);
+  }
+}
+
 // How many leading bytes two strings share, given that they share at least `known`.
 __device__ inline int64_t shared_bytes(const gs_column& strings, int64_t a, int64_t b,
                                        int64_t known) {

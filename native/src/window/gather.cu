@@ -4,8 +4,6 @@
 namespace gpuscan::window {
 namespace {
 
-constexpr int kThreadsPerString = 8;
-
 __global__ void gather_rows(gs_column from, gs_column to, const int32_t* order, int64_t rows) {
   const int64_t row = thread_row();
   const int64_t source = row < rows ? order[row] : 0;
@@ -27,13 +25,7 @@ struct GatheredOffsets : IntegerTotals {
 
 __global__ void gather_bytes(gs_column from, gs_column to, const int32_t* order, int64_t rows) {
   const int64_t row = thread_row() / kThreadsPerString;
-  if (row >= rows) return;
-  const int64_t source = from.offsets[order[row]];
-  const int64_t target = to.offsets[row];
-  const int64_t length = to.offsets[row + 1] - target;
-  for (int64_t i = threadIdx.x % kThreadsPerString; i < length; i += kThreadsPerString) {
-    at<uint8_t>(to, target + i) = at<uint8_t>(from, source + i);
-  }
+  if (row < rows) copy_string(from, order[row], to, row);
 }
 
 }  // namespace

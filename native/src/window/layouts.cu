@@ -31,6 +31,13 @@ GS_LAYOUT(gs_choice, GS_FIELD(bounds), GS_FIELD(n), GS_FIELD(from_end), GS_FIELD
           GS_FIELD(value_positions), GS_FIELD(offsets), GS_FIELD(missing), GS_FIELD(unknown),
           GS_FIELD(chosen))
 
+GS_LAYOUT(gs_picks, GS_FIELD(source), GS_FIELD(positions), GS_FIELD(fallback), GS_FIELD(missing),
+          GS_FIELD(from), GS_FIELD(rows))
+
+GS_LAYOUT(gs_winners, GS_FIELD(edges), GS_FIELD(order), GS_FIELD(rows), GS_FIELD(limit),
+          GS_FIELD(dense), GS_FIELD(flags), GS_FIELD(positions), GS_FIELD(kept_edges),
+          GS_FIELD(count))
+
 GS_LAYOUT(gs_aggregate, GS_FIELD(monoid), GS_FIELD(parameters), GS_FIELD(fold),
           GS_FIELD(null_on_overflow), GS_FIELD(result_count), GS_FIELD(counted_from),
           GS_FIELD(counted_to), GS_FIELD(bounds), GS_FIELD(arguments), GS_FIELD(results),

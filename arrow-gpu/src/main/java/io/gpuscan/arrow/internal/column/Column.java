@@ -129,6 +129,11 @@ public final class Column implements AutoCloseable {
     return data.size();
   }
 
+  /** The room that a BYTES column has for its values, and zero for any other. */
+  public long textBytes() {
+    return type == ColumnType.BYTES ? data.size() : 0;
+  }
+
   /** Zero if the column has no bitmap. */
   public long validity() {
     return validity.address();

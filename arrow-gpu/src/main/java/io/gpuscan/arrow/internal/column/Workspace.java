@@ -30,6 +30,16 @@ public final class Workspace implements AutoCloseable {
     return allocate(type, rows, nullable, 0);
   }
 
+  /** Only a BYTES column needs the total length of its values. */
+  public Column allocate(ColumnType type, long rows, boolean nullable, long valueBytes) {
+    Column column =
+        pager != null
+            ? Column.paged(pager, type, nullable)
+            : Column.allocate(memory, type, rows, nullable, valueBytes);
+    columns.add(column);
+    return column;
+  }
+
   /** A column of positions. */
   public Column words(long rows) {
     return allocate(ColumnType.INT64, rows, false);
@@ -57,14 +67,5 @@ public final class Workspace implements AutoCloseable {
     if (pager != null) {
       pager.close();
     }
-  }
-
-  private Column allocate(ColumnType type, long rows, boolean nullable, long valueBytes) {
-    Column column =
-        pager != null
-            ? Column.paged(pager, type, nullable)
-            : Column.allocate(memory, type, rows, nullable, valueBytes);
-    columns.add(column);
-    return column;
   }
 }

@@ -29,13 +29,14 @@ public record Evaluated(
   /** The same rows in other columns. Each is moved once, however many outputs share it. */
   public Evaluated moved(UnaryOperator<Column> move) {
     Map<Column, Column> moved = new IdentityHashMap<>();
-    return new Evaluated(
+    return withOutputs(
         outputs.stream()
             .map(output -> output.map(column -> moved.computeIfAbsent(column, move)))
-            .toList(),
-        rows,
-        own,
-        failure);
+            .toList());
+  }
+
+  Evaluated withOutputs(List<Output> others) {
+    return new Evaluated(others, rows, own, failure);
   }
 
   /** The memory that the columns take, unless they are paged. */

@@ -8,6 +8,7 @@ import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.sort.KeySorter;
 import io.gpuscan.arrow.internal.sort.SortedRows;
 import java.util.BitSet;
+import java.util.Optional;
 
 /**
  * One trip through an engine: upload, sort, evaluate, download. Each instance serves one call.
@@ -47,7 +48,7 @@ public final class WindowStep {
 
   /** Some columns in sorted order, on the host. */
   public SortedRows sort(BitSet wanted) {
-    SortedRows sorted = sortOnEngine(wanted);
+    SortedRows sorted = sortOnEngine(wanted, Optional.empty());
     if (onDevice) {
       sorted = sorted.download(host, stream);
       bytesCopied += sorted.columns().values().stream().mapToLong(Column::byteSize).sum();
@@ -58,12 +59,20 @@ public final class WindowStep {
 
   /** The output, on the host. */
   public Evaluated evaluate(Carry carry) {
+    return evaluate(carry, Optional.empty());
+  }
+
+  /**
+   * Given winners, the output has only those. All the functions must then be ranks, and no row may
+   * come before the carry's own.
+   */
+  public Evaluated evaluate(Carry carry, Optional<Winners> winners) {
     BitSet wanted = spec.evaluatedColumns();
     spec.outputColumns().forEach(wanted::set);
     spec.functions().stream()
         .filter(Value.class::isInstance)
         .forEach(value -> ((Value) value).fallback().forEach(wanted::set));
-    SortedRows sorted = sortOnEngine(wanted);
+    SortedRows sorted = sortOnEngine(wanted, winners);
     Evaluated evaluated;
     try (Workspace scratch = Workspace.in(stream)) {
       evaluated = Evaluator.evaluate(spec, sorted, carry, stream, scratch, engine);
@@ -77,14 +86,16 @@ public final class WindowStep {
     return evaluated;
   }
 
-  private SortedRows sortOnEngine(BitSet wanted) {
+  private SortedRows sortOnEngine(BitSet wanted, Optional<Winners> winners) {
     BitSet needed = (BitSet) wanted.clone();
     spec.keys().all().forEach(key -> needed.set(key.column()));
     HostRows.Uploaded sent = input.uploadTo(stream, needed);
     bytesCopied += onDevice ? sent.bytes() : 0;
     copyNanos += lap();
     SortedRows sorted =
-        KeySorter.sort(sent.columns(), input.rows(), spec.keys(), wanted, stream, engine);
+        winners.isPresent()
+            ? winners.get().sort(sent.columns(), input.rows(), spec.keys(), wanted, stream, engine)
+            : KeySorter.sort(sent.columns(), input.rows(), spec.keys(), wanted, stream, engine);
     sent.columns().values().forEach(Column::close);
     input.release();
     sortNanos += lap();

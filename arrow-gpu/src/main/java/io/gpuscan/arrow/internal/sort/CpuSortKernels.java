@@ -7,6 +7,7 @@ import static io.gpuscan.arrow.internal.shim.MemoryUtil.putLong;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.runtime.Memory;
+import io.gpuscan.arrow.internal.shim.MemoryUtil;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -65,7 +66,7 @@ final class CpuSortKernels implements SortKernels {
 
   /** Each word orders only the rows that tie on the words before, which a CPU does in cache. */
   @Override
-  public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges) {
+  public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges, long numbers) {
     Map<Column, Column> unfilled = new IdentityHashMap<>(targets);
     BitSet runStarts = new BitSet();
     runStarts.set(rows);
@@ -83,6 +84,9 @@ final class CpuSortKernels implements SortKernels {
         }
       }
       unfilled.forEach(new CpuGather(sort.order(), rows)::gather);
+      if (numbers != 0) {
+        MemoryUtil.copyMemory(sort.order(), numbers, 4L * rows);
+      }
     }
   }
 

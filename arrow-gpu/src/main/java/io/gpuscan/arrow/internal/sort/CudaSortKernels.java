@@ -50,11 +50,14 @@ final class CudaSortKernels implements SortKernels {
   }
 
   @Override
-  public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges) {
+  public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges, long numbers) {
     try (Buffer order = cuda.allocate(4 * rows)) {
       check(gs_identity_order(stream, rows, order.address()));
       try (Buffer words = cuda.allocate(8 * rows)) {
         sortFromLastWord(layout, words.address(), order.address(), edges);
+      }
+      if (numbers != 0) {
+        cuda.copy(order.address(), numbers, 4 * rows);
       }
       targets.forEach(
           (from, to) ->

@@ -58,21 +58,7 @@ public final class KeySorter {
       BitSet wanted,
       EngineStream stream,
       Workspace results) {
-    if (rows < 1 || rows > MAX_ROWS) {
-      throw new IllegalArgumentException(
-          "A sort takes 1 to %d rows, not %d.".formatted(MAX_ROWS, rows));
-    }
-    boolean strings =
-        keys.all().stream().anyMatch(key -> columns.get(key.column()).type() == ColumnType.BYTES);
-    try (SortKernels kernels = SortKernels.on(stream, rows, strings);
-        Workspace scratch = Workspace.in(stream)) {
-      Column edges = results.allocate(ColumnType.INT8, rows, false);
-      Map<Integer, Column> gathered = new HashMap<>();
-      wanted.stream()
-          .forEach(index -> gathered.put(index, results.allocateLike(columns.get(index), rows)));
-      new KeySorter(stream, kernels, rows, columns, scratch).sortInto(keys, gathered, edges.data());
-      return new SortedRows(gathered, edges, rows);
-    }
+    return sort(columns, rows, keys, wanted, 0, stream, results);
   }
 
   /** Sorts a small table on the CPU. */
@@ -87,14 +73,55 @@ public final class KeySorter {
     }
   }
 
-  private void sortInto(WindowKeys keys, Map<Integer, Column> targets, long edges) {
+  private static SortedRows sort(
+      Map<Integer, Column> columns,
+      int rows,
+      WindowKeys keys,
+      BitSet wanted,
+      long numbers,
+      EngineStream stream,
+      Workspace results) {
+    if (rows < 1 || rows > MAX_ROWS) {
+      throw new IllegalArgumentException(
+          "A sort takes 1 to %d rows, not %d.".formatted(MAX_ROWS, rows));
+    }
+    boolean strings =
+        keys.all().stream().anyMatch(key -> columns.get(key.column()).type() == ColumnType.BYTES);
+    try (SortKernels kernels = SortKernels.on(stream, rows, strings);
+        Workspace scratch = Workspace.in(stream)) {
+      Column edges = results.allocate(ColumnType.INT8, rows, false);
+      Map<Integer, Column> gathered = new HashMap<>();
+      wanted.stream()
+          .forEach(index -> gathered.put(index, results.allocateLike(columns.get(index), rows)));
+      new KeySorter(stream, kernels, rows, columns, scratch)
+          .sortInto(keys, gathered, edges.data(), numbers);
+      return new SortedRows(gathered, edges, rows);
+    }
+  }
+
+  /**
+   * Finds the order of the rows, and their edges, but moves no column.
+   *
+   * @param order an INT32 column, which gets the number of each sorted row in the input
+   */
+  public static SortedRows order(
+      Map<Integer, Column> columns,
+      int rows,
+      WindowKeys keys,
+      Column order,
+      EngineStream stream,
+      Workspace results) {
+    return sort(columns, rows, keys, new BitSet(), order.data(), stream, results);
+  }
+
+  private void sortInto(WindowKeys keys, Map<Integer, Column> targets, long edges, long numbers) {
     Map<Column, Column> bySource = new IdentityHashMap<>();
     targets.forEach((index, target) -> bySource.put(columns.get(index), target));
     keys.partition().forEach(key -> addParts(key, Role.PARTITION));
     keys.order().forEach(key -> addParts(key, Role.ORDER));
     keys.tieBreakers().forEach(key -> addParts(key, Role.TIE_BREAK));
     stream.fill(edges, rows, (byte) 0);
-    kernels.sort(layOut(), bySource, edges);
+    kernels.sort(layOut(), bySource, edges, numbers);
   }
 
   private void addParts(SortKey key, Role role) {

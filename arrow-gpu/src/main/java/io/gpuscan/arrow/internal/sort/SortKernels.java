@@ -25,8 +25,9 @@ interface SortKernels extends AutoCloseable {
    * Fills each target with its source's rows in order, and adds the edges to zeroed bytes.
    *
    * @param layout the words of the key, least significant first
+   * @param numbers where to write the 32-bit number of each sorted row in the input, or zero
    */
-  void sort(List<SortWord> layout, Map<Column, Column> targets, long edges);
+  void sort(List<SortWord> layout, Map<Column, Column> targets, long edges, long numbers);
 
   @Override
   default void close() {}

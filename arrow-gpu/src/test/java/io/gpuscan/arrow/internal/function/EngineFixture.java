@@ -41,7 +41,7 @@ abstract class EngineFixture {
 
   Engine engine;
   private BufferAllocator allocator;
-  private HostMemory host;
+  HostMemory host;
 
   @BeforeEach
   void open() {

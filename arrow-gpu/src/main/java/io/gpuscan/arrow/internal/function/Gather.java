@@ -1,0 +1,97 @@
+package io.gpuscan.arrow.internal.function;
+
+import io.gpuscan.arrow.internal.column.Column;
+import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.column.Workspace;
+import io.gpuscan.arrow.internal.runtime.Buffer;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns positions into the values that lie there. All columns are in one engine's memory. */
+public final class Gather {
+  private final EngineStream stream;
+  private final GatherKernels kernels;
+  private final Workspace results;
+
+  public Gather(EngineStream stream, Workspace results) {
+    this.stream = stream;
+    this.results = results;
+    kernels = GatherKernels.on(stream);
+  }
+
+  /**
+   * How many of some rows, and at least one, have values within so many bytes. The output has
+   * positions.
+   */
+  public int rowsThatFit(Output output, long from, int rows, long maxTextBytes) {
+    int fitting = rows;
+    while (output.source().type() == ColumnType.BYTES && fitting > 1) {
+      try (Buffer offsets = stream.allocate(8L * fitting + 8)) {
+        if (measure(new GatherKernels.Picks(output, from, fitting), offsets) <= maxTextBytes) {
+          break;
+        }
+      }
+      fitting /= 2;
+    }
+    return fitting;
+  }
+
+  /** The values of some rows of an output that has positions. */
+  public Column values(Output output, long from, int rows) {
+    return gather(new GatherKernels.Picks(output, from, rows), true, Long.MAX_VALUE).orElseThrow();
+  }
+
+  /** The rows of a column at the first positions, none of which may be missing. */
+  Column rows(Column source, Column positions, int rows) {
+    GatherKernels.Picks picks =
+        new GatherKernels.Picks(new Output(source, positions, null), 0, rows);
+    return gather(picks, source.isNullable(), Long.MAX_VALUE).orElseThrow();
+  }
+
+  /**
+   * The same results with values in place of positions, which it closes. One long string may be
+   * picked by every row, so strings keep their positions once they would pass a total length.
+   */
+  Evaluated all(Evaluated evaluated, long maxTextBytes) {
+    List<Output> outputs = new ArrayList<>();
+    long room = maxTextBytes;
+    for (Output output : evaluated.outputs()) {
+      Optional<Column> values =
+          output.positions() == null
+              ? Optional.empty()
+              : gather(new GatherKernels.Picks(output, 0, (int) evaluated.rows()), true, room);
+      if (values.isPresent()) {
+        output.positions().close();
+        room -= values.get().textBytes();
+      }
+      outputs.add(values.map(Output::of).orElse(output));
+    }
+    return evaluated.withOutputs(outputs);
+  }
+
+  private Optional<Column> gather(GatherKernels.Picks picks, boolean nullable, long maxTextBytes) {
+    ColumnType type = picks.output().source().type();
+    Column target;
+    if (type == ColumnType.BYTES) {
+      try (Buffer offsets = stream.allocate(8L * picks.rows() + 8)) {
+        long bytes = measure(picks, offsets);
+        if (bytes > maxTextBytes) {
+          return Optional.empty();
+        }
+        target = results.allocate(type, picks.rows(), nullable, bytes);
+        stream.copy(offsets.address(), target.offsets(), offsets.size());
+      }
+    } else {
+      target = results.allocate(type, picks.rows(), nullable);
+    }
+    kernels.gather(picks, target);
+    return Optional.of(target);
+  }
+
+  private long measure(GatherKernels.Picks picks, Buffer offsets) {
+    kernels.measure(picks, offsets.address());
+    return stream.read(offsets.address() + 8L * picks.rows(), 1)[0];
+  }
+}
