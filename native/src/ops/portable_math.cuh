@@ -27,15 +27,6 @@ struct PortableMath {
     return x >= -0.5 ? fabs(series(x * kLn2)) : 1 - exp2(x);
   }
 
-  __device__ static double pow(double x, int64_t n) {
-    double product = n & 1 ? x : 1;
-    for (n >>= 1; n > 0; n >>= 1) {
-      x = flushed(x * x);
-      if (n & 1) product = flushed(product * x);
-    }
-    return product;
-  }
-
   __device__ static double log1p(double x) {
     const double sum = 1 + x;
     if (!(sum > 1)) return x;

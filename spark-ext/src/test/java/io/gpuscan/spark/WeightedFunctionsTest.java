@@ -188,7 +188,7 @@ class WeightedFunctionsTest extends SeriesSuite {
         "SELECT timestamp_seconds(t) t, x FROM VALUES (0L, 1e300), (1, -1e300), (3200000000, 3), (3200000001, 6), (NULL, 9) d(t, x)");
 
     assertThat(rounded("gpu_ewm_var(x, time => t, halflife => INTERVAL 1 SECOND)"))
-        .isEqualTo("null null Infinity null 4.5");
+        .isEqualTo("null null Infinity Infinity 4.5");
   }
 
   private String rounded(String call) {

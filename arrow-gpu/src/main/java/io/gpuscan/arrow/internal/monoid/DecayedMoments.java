@@ -1,6 +1,5 @@
 package io.gpuscan.arrow.internal.monoid;
 
-import static io.gpuscan.arrow.internal.monoid.PortableMath.flushed;
 import static java.lang.Double.doubleToRawLongBits;
 import static java.lang.Double.longBitsToDouble;
 
@@ -30,52 +29,17 @@ final class DecayedMoments extends Monoid {
   private static final int FIRST_X = 6;
   private static final int FIRST_Y = 7;
 
-  /** The {@link Group} of the observations after the first. */
+  /** The {@link WeightedGroup} of the observations after the first. */
   private static final int REST = 8;
 
   /**
-   * Consecutive observations with their weights.
-   *
-   * @param decay the factor on the weights of all that came before
-   * @param pairs the squared sum of the weights less the sum of their squares, which cancel if they
-   *     are kept apart
-   * @param x the mean, or for {@link Statistic#SUM} the weighted sum
-   * @param xx the weighted sum of squared deviations from the mean
+   * A longer gap counts as this many half-lives, which keeps the scales small. No result can tell:
+   * the squares of any two doubles differ by less than 2^4200, so what lies before such a gap
+   * counts only where all that follows adds up to zero, and there the decay cancels.
    */
-  private record Group(
-      double decay,
-      double weight,
-      double pairs,
-      double x,
-      double y,
-      double xx,
-      double xy,
-      double yy) {
-    static final Group EMPTY = new Group(1, 0, 0, 0, 0, 0, 0, 0);
+  private static final double LONGEST_GAP = 8192;
 
-    static Group rest(long[] state) {
-      return new Group(
-          longBitsToDouble(state[REST]),
-          longBitsToDouble(state[REST + 1]),
-          longBitsToDouble(state[REST + 2]),
-          longBitsToDouble(state[REST + 3]),
-          longBitsToDouble(state[REST + 4]),
-          longBitsToDouble(state[REST + 5]),
-          longBitsToDouble(state[REST + 6]),
-          longBitsToDouble(state[REST + 7]));
-    }
-
-    void storeAsRest(long[] state) {
-      state[REST] = doubleToRawLongBits(decay);
-      state[REST + 1] = doubleToRawLongBits(weight);
-      state[REST + 2] = doubleToRawLongBits(pairs);
-      state[REST + 3] = doubleToRawLongBits(x);
-      state[REST + 4] = doubleToRawLongBits(y);
-      state[REST + 5] = doubleToRawLongBits(xx);
-      state[REST + 6] = doubleToRawLongBits(xy);
-      state[REST + 7] = doubleToRawLongBits(yy);
-    }
-  }
+  private static final ScaledReal LEAST_DECAY = ScaledReal.exp2(-LONGEST_GAP);
 
   private final Statistic statistic;
   private final double rate;
@@ -132,7 +96,7 @@ final class DecayedMoments extends Monoid {
     state[LAST_SEEN] = clock;
     state[FIRST_X] = seen ? doubleToRawLongBits(terms.real(0)) : 0;
     state[FIRST_Y] = seen ? doubleToRawLongBits(terms.real(yArgument)) : 0;
-    Group.EMPTY.storeAsRest(state);
+    WeightedGroup.EMPTY.store(state, REST);
   }
 
   @Override
@@ -145,10 +109,10 @@ final class DecayedMoments extends Monoid {
     long[] earliest = left[COUNT] > 0 ? left : right;
     long firstSeen = left[COUNT] > 0 ? left[FIRST_SEEN] : right[FIRST_SEEN] + shift;
     long lastSeen = right[COUNT] > 0 ? right[LAST_SEEN] + shift : left[LAST_SEEN];
-    Group rest = Group.rest(earliest);
+    WeightedGroup rest = WeightedGroup.load(earliest, REST);
     if (left[COUNT] > 0 && right[COUNT] > 0 && (flags & BACKWARD) == 0) {
-      rest = join(rest, firstAfter(left[LAST_SEEN], right[FIRST_SEEN] + shift, right));
-      rest = right[COUNT] > 1 ? join(rest, Group.rest(right)) : rest;
+      rest = rest.join(firstAfter(left[LAST_SEEN], right[FIRST_SEEN] + shift, right), statistic);
+      rest = right[COUNT] > 1 ? rest.join(WeightedGroup.load(right, REST), statistic) : rest;
     }
     out[0] = flags;
     out[COUNT] = left[COUNT] + right[COUNT];
@@ -158,7 +122,7 @@ final class DecayedMoments extends Monoid {
     out[LAST_SEEN] = lastSeen;
     out[FIRST_X] = earliest[FIRST_X];
     out[FIRST_Y] = earliest[FIRST_Y];
-    rest.storeAsRest(out);
+    rest.store(out, REST);
   }
 
   /** Negative if time goes backward. Integers are subtracted first, so no digit is lost. */
@@ -173,65 +137,35 @@ final class DecayedMoments extends Monoid {
     return wrapped >= 0 ? (double) wrapped : (double) wrapped + 0x1p64;
   }
 
-  private double decay(long from, long to) {
-    return timed
-        ? PortableMath.exp2(-(elapsed(from, to) / rate))
-        : PortableMath.pow(1 - rate, to - from);
+  private ScaledReal decay(long from, long to) {
+    if (timed) {
+      double halfLives = elapsed(from, to) / rate;
+      return ScaledReal.exp2(halfLives < LONGEST_GAP ? -halfLives : -LONGEST_GAP);
+    }
+    ScaledReal decay = ScaledReal.of(1 - rate).pow(to - from);
+    // Only an alpha of one gives the past no weight at all.
+    return rate < 1 && (decay.isZero() || decay.scale() < LEAST_DECAY.scale())
+        ? LEAST_DECAY
+        : decay;
   }
 
   /** A state's first observation, after a gap. Unadjusted weights keep a sum of one. */
-  private Group firstAfter(long from, long to, long[] state) {
-    double decay = decay(from, to);
+  private WeightedGroup firstAfter(long from, long to, long[] state) {
+    ScaledReal decay = decay(from, to);
     if (adjust) {
       return first(decay, 1, state);
     } else if (timed) {
       return first(decay, PortableMath.oneLessExp2(-(elapsed(from, to) / rate)), state);
     }
-    return first(decay / (decay + rate), rate / (decay + rate), state);
+    double total = decay.toDouble() + rate;
+    return first(decay.over(ScaledReal.of(total)), rate / total, state);
   }
 
-  private Group first(double decay, double weight, long[] state) {
+  private WeightedGroup first(ScaledReal decay, double weight, long[] state) {
     double x = longBitsToDouble(state[FIRST_X]);
     double y = longBitsToDouble(state[FIRST_Y]);
-    return new Group(decay, weight, 0, statistic == Statistic.SUM ? weight * x : x, y, 0, 0, 0);
-  }
-
-  private Group join(Group left, Group right) {
-    // No weight means that no time has passed, so there is no decay either.
-    if (right.weight == 0) {
-      return left;
-    }
-    double decay = flushed(left.decay * right.decay);
-    double older = flushed(left.weight * right.decay);
-    if (older == 0) {
-      return new Group(
-          decay, right.weight, right.pairs, right.x, right.y, right.xx, right.xy, right.yy);
-    }
-    double weight = older + right.weight;
-    if (statistic == Statistic.SUM) {
-      return new Group(decay, weight, 0, flushed(left.x * right.decay + right.x), 0, 0, 0, 0);
-    }
-    double olderShare = older / weight;
-    double newerShare = right.weight / weight;
-    double cross = older * newerShare;
-    double dx = right.x - left.x;
-    double dy = right.y - left.y;
-    return new Group(
-        decay,
-        weight,
-        flushed(left.pairs * right.decay * right.decay + right.pairs + 2 * older * right.weight),
-        between(left.x, right.x, left.x * olderShare + right.x * newerShare),
-        between(left.y, right.y, left.y * olderShare + right.y * newerShare),
-        flushed(left.xx * right.decay + right.xx + dx * cross * dx),
-        flushed(left.xy * right.decay + right.xy + dx * cross * dy),
-        flushed(left.yy * right.decay + right.yy + dy * cross * dy));
-  }
-
-  /** Undoes rounding that leaves the range. It gives a constant series a variance of exactly 0. */
-  private static double between(double a, double b, double value) {
-    double low = a < b ? a : b;
-    double high = a < b ? b : a;
-    return value < low ? low : value > high ? high : value;
+    return WeightedGroup.withNoMoments(
+        weight, statistic == Statistic.SUM ? weight * x : x, y, decay);
   }
 
   @Override
@@ -243,20 +177,28 @@ final class DecayedMoments extends Monoid {
     if (state[COUNT] == 0 || state[COUNT] < minPeriods) {
       return Outcome.NULL;
     }
-    Group all = join(first(1, 1, state), Group.rest(state));
+    WeightedGroup all =
+        first(ScaledReal.ONE, 1, state).join(WeightedGroup.load(state, REST), statistic);
     return switch (statistic) {
-      case MEAN -> real(all.x, result);
-      case SUM -> real(ignoreNulls ? all.x : all.x * decay(state[LAST_SEEN], state[END]), result);
+      case MEAN -> real(all.x(), result);
+      case SUM ->
+          real(
+              ignoreNulls ? all.x() : all.x() * decay(state[LAST_SEEN], state[END]).toDouble(),
+              result);
       case CORRELATION -> {
-        double scale = Math.sqrt(all.xx) * Math.sqrt(all.yy);
-        yield scale == 0 ? Outcome.NULL : real(between(-1, 1, all.xy / scale), result);
+        ScaledReal spread = all.scaledDivisor().sqrt().times(all.scaledYy().sqrt());
+        yield spread.isZero()
+            ? Outcome.NULL
+            : real(WeightedGroup.between(-1, 1, all.scaledXy().over(spread).toDouble()), result);
       }
       case VARIANCE, DEVIATION, COVARIANCE -> {
-        double divisor = bias ? all.weight : all.pairs / all.weight;
-        double moment = all.xy / divisor;
-        yield divisor == 0
-            ? Outcome.NULL
-            : real(statistic == Statistic.DEVIATION ? Math.sqrt(moment) : moment, result);
+        ScaledReal weight = ScaledReal.of(all.weight());
+        ScaledReal divisor = bias ? weight : all.scaledDivisor().over(weight);
+        if (divisor.isZero()) {
+          yield Outcome.NULL;
+        }
+        ScaledReal moment = all.scaledXy().over(divisor);
+        yield real((statistic == Statistic.DEVIATION ? moment.sqrt() : moment).toDouble(), result);
       }
     };
   }

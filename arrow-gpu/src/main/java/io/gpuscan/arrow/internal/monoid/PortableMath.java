@@ -26,7 +26,7 @@ final class PortableMath {
     return scaled(1 + series(x - twos * LN2_HIGH - twos * LN2_LOW), (int) twos);
   }
 
-  /** For an x that is not positive. A result that would be subnormal is zero. */
+  /** For an x of at most 1023. A result that would be subnormal is zero. */
   static double exp2(double x) {
     if (!(x >= -1022)) {
       return 0;
@@ -38,19 +38,6 @@ final class PortableMath {
   /** 1 - 2^x for an x that is not positive, with all its digits even near zero. */
   static double oneLessExp2(double x) {
     return x >= -0.5 ? Math.abs(series(x * LN2)) : 1 - exp2(x);
-  }
-
-  /** For an x from 0 to 1, and an n that is not negative. */
-  static double pow(double x, long n) {
-    double product = (n & 1) != 0 ? x : 1;
-    double square = x;
-    for (long rest = n >> 1; rest > 0; rest >>= 1) {
-      square = flushed(square * square);
-      if ((rest & 1) != 0) {
-        product = flushed(product * square);
-      }
-    }
-    return product;
   }
 
   /** For an x that is not negative, and not infinite. */

@@ -253,6 +253,13 @@ class AggregateTest extends EngineFixture {
         functions.add(new Aggregate(monoid, frame, arguments, List.of(ColumnType.FLOAT64), false));
       }
     }
+    // Each tick of the time is a gap that takes the weights out of the range of a double.
+    for (Statistic statistic : List.of(Statistic.COVARIANCE, Statistic.CORRELATION)) {
+      MonoidSpec monoid = new Weighting(statistic, 0.0007, 2, Set.of(Option.TIMED)).spec();
+      functions.add(
+          new Aggregate(
+              monoid, frame, List.of(REAL, FACTOR, TIME), List.of(ColumnType.FLOAT64), false));
+    }
     if (!wild || frame.startsAtKeyEdge()) {
       MonoidSpec real =
           new ClampSpec().constant(Double.doubleToLongBits(-9)).argument().argument().ofDoubles();
