@@ -24,6 +24,7 @@ LOST_SHUFFLES = {
     "ClusterIT": [
         "aFetchFailureIsRecoveredFromWhenRowsComeBackInAnotherOrder",
         "aNondeterministicInputStillGivesConsistentTotals",
+        "aUdfThatIsOnlyDeclaredNondeterministicRecoversFromALoss",
         "anInputThatChangesUndeclaredIsAnErrorAndNeverAWrongTotal",
     ],
 }

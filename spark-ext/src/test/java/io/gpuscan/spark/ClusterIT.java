@@ -27,7 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The built jar on two executor JVMs, while things go wrong. */
@@ -148,15 +147,30 @@ class ClusterIT extends EngineSuite {
     DistributedScanTest.assertTotalsAreConsistent(result.rows(), ROWS);
   }
 
-  /**
-   * The source is larger than the first piece size, so it is cut from a preview. A maximum makes it
-   * summarise.
-   */
+  /** Spark 4.2 and later compare the recomputed rows, and go on if they are the same. */
   @ParameterizedTest
-  @CsvSource({"40k, 0, 1", "100k, " + ROWS + ", 1", "40k, 0, gpu_cummax(x) OVER w"})
-  void anInputThatChangesUndeclaredIsAnErrorAndNeverAWrongTotal(
-      String piece, long repacked, String other) {
-    set(Setting.PIECE_BYTES, piece);
+  @ValueSource(
+      strings = {
+        "ORDER BY id",
+        "PARTITION BY id DIV 50 ORDER BY id",
+        "PARTITION BY steady(id) DIV 50 ORDER BY id"
+      })
+  void aUdfThatIsOnlyDeclaredNondeterministicRecoversFromALoss(String window) {
+    view("d", "SELECT id, steady(id) x FROM range(0, " + ROWS + ", 1, 4)");
+    set("spark.sql.adaptive.coalescePartitions.enabled", false);
+    String totals = "SELECT id, gpu_cumsum(x) OVER (" + window + ") c FROM d";
+    String query = "SELECT c, fault('lose', id) FROM (" + totals + ")";
+
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan();
+
+    assertThat(markers.resolve("lose")).exists();
+    result.matches(Sql.builtin(query));
+  }
+
+  /** A maximum makes it summarise its pieces. */
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "gpu_cummax(x) OVER w"})
+  void anInputThatChangesUndeclaredIsAnErrorAndNeverAWrongTotal(String other) {
     set(Setting.TASK_BYTES, "1m");
     set("spark.sql.shuffle.partitions", 32);
     view("d", "SELECT id, coin('', id) x FROM range(0, " + ROWS + ", 1, 4)");
@@ -167,7 +181,7 @@ class ClusterIT extends EngineSuite {
                 + " FROM d WINDOW w AS (ORDER BY hash(id), id)");
     DistributedScanTest.assertTotalsAreConsistent(totals.collectAsList(), ROWS);
     assertThat(Plans.metrics(totals.queryExecution().executedPlan()))
-        .containsEntry(Metric.REPACKED_ROWS, repacked);
+        .containsEntry(Metric.REPACKED_ROWS, (long) ROWS);
     Faults.loseShuffles((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker());
 
     assertThatThrownBy(totals::collectAsList)

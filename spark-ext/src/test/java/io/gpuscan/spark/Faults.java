@@ -20,6 +20,7 @@ import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.storage.TestBlockId;
@@ -39,6 +40,10 @@ final class Faults {
           return id;
         };
     session.udf().register("fault", udf(fault, DataTypes.LongType));
+    session
+        .udf()
+        .register(
+            "steady", udf((UDF1<Long, Long>) id -> id, DataTypes.LongType).asNondeterministic());
     session
         .udf()
         .register(

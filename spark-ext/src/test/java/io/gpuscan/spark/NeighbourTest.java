@@ -74,6 +74,21 @@ class NeighbourTest extends SparkSuite {
     assertThat(assertThatQuery(query).metric(Metric.SHARED_SHUFFLES)).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {KEYED, GLOBAL})
+  void aMetricObservedBelowEqualWindowsCountsEveryRow(String window) {
+    session
+        .table("d")
+        .observe("seen", org.apache.spark.sql.functions.expr("count(*)"))
+        .createOrReplaceTempView("watched");
+    Dataset<Row> totals = session.sql(window.replace("FROM d", "FROM watched"));
+    Dataset<Row> twice = totals.union(totals);
+
+    assertThat(new QueryAssert(twice).runsAsPrefixScan().rows()).hasSize(2000);
+
+    assertThat(twice.queryExecution().observedMetrics().apply("seen").getLong(0)).isEqualTo(1000);
+  }
+
   @Test
   void windowsThatDifferInAnyWayShareNothing() {
     String query =

@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.Dependency;
@@ -41,7 +40,7 @@ public final class ReaderRdd<O> extends RDD<O> {
 
   private final transient Supplier<List<Task<O>>> layout;
   private final transient OptionalInt partitions;
-  private final transient BooleanSupplier indeterminate;
+  private final transient Enumeration.Value determinism;
   private volatile List<Task<O>> tasks;
 
   /**
@@ -49,24 +48,25 @@ public final class ReaderRdd<O> extends RDD<O> {
    *
    * @param partitions if given, the tasks are padded to so many, and the layout waits for a job.
    *     Spark asks for the partitions sooner, in code that would remember a failure for good.
-   * @param indeterminate whether a recomputed map task may write other rows
+   * @param determinism the {@link DeterministicLevel} of the tasks' output
    */
   public ReaderRdd(
       SparkContext context,
       Class<? super O> type,
       Supplier<List<Task<O>>> layout,
       OptionalInt partitions,
-      BooleanSupplier indeterminate) {
+      Enumeration.Value determinism) {
     super(context, seq(List.of()), ClassTag.<O>apply(type));
     this.layout = layout;
     this.partitions = partitions;
-    this.indeterminate = indeterminate;
+    this.determinism = determinism;
   }
 
   /** For tasks that are known, over shuffles whose rows never change. */
   public static <O> ReaderRdd<O> of(
       SparkContext context, Class<? super O> type, List<Task<O>> tasks) {
-    return new ReaderRdd<>(context, type, () -> tasks, OptionalInt.empty(), () -> false);
+    return new ReaderRdd<>(
+        context, type, () -> tasks, OptionalInt.empty(), DeterministicLevel.UNORDERED());
   }
 
   @Override
@@ -88,9 +88,7 @@ public final class ReaderRdd<O> extends RDD<O> {
 
   @Override
   public Enumeration.Value getOutputDeterministicLevel() {
-    return indeterminate.getAsBoolean()
-        ? DeterministicLevel.INDETERMINATE()
-        : DeterministicLevel.UNORDERED();
+    return determinism;
   }
 
   @Override

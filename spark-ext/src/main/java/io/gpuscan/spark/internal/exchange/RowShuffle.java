@@ -1,7 +1,5 @@
 package io.gpuscan.spark.internal.exchange;
 
-import static io.gpuscan.sql.internal.interop.Scala.list;
-
 import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.interop.Pull;
@@ -13,8 +11,10 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.MapOutputStatistics;
+import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SimpleFutureAction;
 import org.apache.spark.SparkConf;
@@ -23,6 +23,7 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.shuffle.ShuffleWriteProcessor;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
@@ -118,14 +119,23 @@ public final class RowShuffle implements Serializable {
     return dependency().rdd().getNumPartitions();
   }
 
-  /** About how many bytes each map task wrote to one bucket. */
+  /**
+   * About how many bytes each map task wrote to one bucket. An output that has been lost counts as
+   * an average one. Spark computes it again when a task needs it.
+   */
   public long[] bytesByMap(int bucket) {
-    long[] bytes = new long[maps()];
-    Scala.toJava(SparkEnv.get().mapOutputTracker().getMapSizesByExecutorId(id(), bucket))
-        .forEachRemaining(
-            host ->
-                list(host._2()).forEach(block -> bytes[(Integer) block._3()] = (Long) block._2()));
-    return bytes;
+    MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker();
+    List<MapStatus> outputs =
+        tracker.shuffleStatuses().apply(id()).withMapStatuses(all -> Arrays.asList(all.clone()));
+    double average =
+        outputs.stream()
+            .filter(Objects::nonNull)
+            .mapToLong(output -> output.getSizeForBlock(bucket))
+            .average()
+            .orElse(1);
+    return outputs.stream()
+        .mapToLong(output -> output == null ? (long) average : output.getSizeForBlock(bucket))
+        .toArray();
   }
 
   /** Runs the map stage, waits for it, and returns the bytes written. */

@@ -101,7 +101,7 @@ public record WindowJob(
   private static void checkUnchanged(WindowTask task, long fingerprint) {
     if (task.fingerprint() != fingerprint) {
       throw new IllegalStateException(
-          "The input of a window changed when Spark recomputed it, so the results of its tasks would not agree. Run the query again. If a UDF is the cause, mark it nondeterministic.");
+          "The input of a window changed when Spark recomputed it, so the results of its tasks would not agree. Run the query again. The cause is a source whose rows changed meanwhile, or code that claims to be deterministic and is not. Checkpoint such a source, or mark such a UDF nondeterministic.");
     }
   }
 

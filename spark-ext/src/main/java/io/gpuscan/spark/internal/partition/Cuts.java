@@ -48,6 +48,16 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
       List<byte[]> samples,
       SortedMap<Integer, Integer> piecesByBucket,
       long pieceRows) {
+    return forTasks(spec, samples, piecesByBucket, pieceRows, true);
+  }
+
+  /** The same, with a choice of whether to part rows that tie on the window's keys. */
+  public static Optional<Cuts> forTasks(
+      WindowSpec spec,
+      List<byte[]> samples,
+      SortedMap<Integer, Integer> piecesByBucket,
+      long pieceRows,
+      boolean cutsTies) {
     WindowKeys keys = spec.keys();
     Needs needs = new Needs(spec);
     int partitionKeys = keys.partition().size();
@@ -55,10 +65,10 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
     if (partitionKeys > 0) {
       levels.add(new CutChooser.Level(partitionKeys, Cut.Seam.NOTHING, false));
     }
-    if (needs.allowSplit()) {
-      if (spec.followsPeers()) {
-        levels.add(new CutChooser.Level(partitionKeys + keys.order().size(), Cut.Seam.KEY, false));
-      }
+    if (needs.allowSplit() && (spec.followsPeers() || !cutsTies)) {
+      levels.add(new CutChooser.Level(partitionKeys + keys.order().size(), Cut.Seam.KEY, false));
+    }
+    if (needs.allowSplit() && cutsTies) {
       levels.add(
           new CutChooser.Level(
               keys.all().size(), spec.followsPeers() ? Cut.Seam.TIES : Cut.Seam.KEY, true));

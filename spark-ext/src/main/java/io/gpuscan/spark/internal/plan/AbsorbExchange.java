@@ -4,11 +4,12 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.spark.internal.interop.Comet;
+import io.gpuscan.spark.internal.rerun.Rerun;
 import io.gpuscan.spark.internal.spread.Coalescing;
-import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -34,6 +35,9 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
  * scan's partitions. If none does, the scan is free to merge small buckets and split hot ones.
  */
 public final class AbsorbExchange extends Rule<SparkPlan> {
+  private static final String CHECKSUM_RETRY =
+      "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch";
+
   /** What the later operators of a stage rely on, from the least to the most. */
   private enum Reliance {
     NOTHING,
@@ -108,7 +112,7 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
           child.outputPartitioning() instanceof SinglePartition$ && scan.partitionSpec().isEmpty();
       return single ? scan.placed(Placement.IN_PLACE, 1, child) : scan;
     }
-    if (!isRequired(child)) {
+    if (!isRequired(child) || needsSparksChecksums(scan)) {
       return scan;
     }
     Partitioning wanted = child.outputPartitioning();
@@ -119,21 +123,36 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
     }
     // Our shuffle sees only the columns of a collated or struct key, which Spark does not hash.
     PrefixScanExec asSpark = KeyColumns.arePlain(list(scan.partitionSpec())) ? clustered : scan;
-    Optional<LogicalPlan> window = Scala.optional(scan.logicalLink());
+
     boolean coalesces = Coalescing.isOn(scan.conf()) && wanted.numPartitions() > 1;
-    if (window.filter(AbsorbExchange::keepsPartitions).isPresent()
-        || (reliance != Reliance.NOTHING && !coalesces)) {
+    if (keepsPartitions(scan.window()) || (reliance != Reliance.NOTHING && !coalesces)) {
       return asSpark;
     }
     if (reliance == Reliance.PAIRED_PARTITIONS) {
       // Only Spark can coalesce two inputs alike, so a small one keeps Spark's exchange.
       double small = (double) wanted.numPartitions() * Coalescing.leastBytes(scan.conf());
-      return window.filter(node -> node.stats().sizeInBytes().doubleValue() < small).isPresent()
-          ? scan
-          : asSpark;
+      return scan.window().stats().sizeInBytes().doubleValue() < small ? scan : asSpark;
     }
     Placement placement = reliance == Reliance.NOTHING ? Placement.SPREAD : Placement.COALESCED;
     return scan.placed(placement, wanted.numPartitions(), clustered.child());
+  }
+
+  /**
+   * From 4.1, Spark can compare checksums of a recomputed shuffle's rows, and starts again only if
+   * they differ. Our payloads have no such checksums, so an input whose rows might come back under
+   * other keys keeps Spark's exchange.
+   */
+  private static boolean needsSparksChecksums(PrefixScanExec scan) {
+    boolean compared;
+    try {
+      compared = Boolean.parseBoolean(scan.conf().getConfString(CHECKSUM_RETRY));
+    } catch (NoSuchElementException beforeSpark41) {
+      return false;
+    }
+    return compared
+        && scan.partitionSpec().nonEmpty()
+        && !Rerun.expected(scan.logicalChild(), scan.window())
+            .keeps(list(scan.partitionSpec()).stream());
   }
 
   private static boolean keepsPartitions(LogicalPlan window) {

@@ -29,12 +29,15 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.window.WindowExec;
@@ -48,6 +51,8 @@ import scala.collection.immutable.Seq;
  * and window operators together, and keeps rows in columns from its child to its output.
  */
 public final class PrefixScanExec extends JavaUnaryExec {
+  private static final TreeNodeTag<Window> WINDOW = new TreeNodeTag<>("gpuscan.window");
+
   private final WindowCalls calls;
   private final Seq<Expression> callInputs;
   private final Seq<Attribute> results;
@@ -106,17 +111,32 @@ public final class PrefixScanExec extends JavaUnaryExec {
       Placement placement,
       SparkPlan child) {
     List<Expression> inputs = WindowCalls.inputsOf(calls);
-    return new PrefixScanExec(
-        new WindowCalls(calls, inputs),
-        seq(inputs),
-        seq(results),
-        seq(List.of()),
-        seq(window.partitionSpec()),
-        seq(window.orderSpec()),
-        Option.apply(topK.orElse(null)),
-        placement,
-        1,
-        child);
+    PrefixScanExec scan =
+        new PrefixScanExec(
+            new WindowCalls(calls, inputs),
+            seq(inputs),
+            seq(results),
+            seq(List.of()),
+            seq(window.partitionSpec()),
+            seq(window.orderSpec()),
+            Option.apply(topK.orElse(null)),
+            placement,
+            1,
+            child);
+    scan.setTagValue(WINDOW, window);
+    return scan;
+  }
+
+  /** The node that it was planned from. Spark's own link may lead to one above that. */
+  Window window() {
+    return getTagValue(WINDOW).get();
+  }
+
+  /** The logical plan of the child. A limit on a rank is this operator's own work. */
+  LogicalPlan logicalChild() {
+    return topK.isDefined() && window().child() instanceof WindowGroupLimit limit
+        ? limit.child()
+        : window().child();
   }
 
   List<Expression> calls() {
@@ -243,7 +263,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
   private RDD<ColumnarBatch> distribute() {
     WindowJob job = TableLayout.job(this, TaskConf.of(conf(), sparkContext()), scanMetrics(), name);
     // Windows that differ only in what they pass on can share a shuffle.
-    Distributor distributor = new Distributor(job, this, without(List.of()));
+    Distributor distributor = new Distributor(job, this, without(List.of()), logicalChild());
     return switch (placement) {
       case IN_PLACE -> distributor.inPlace();
       case CLUSTERED -> distributor.clustered(buckets);

@@ -1,7 +1,8 @@
 package io.gpuscan.spark.internal.spread;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
+
 import io.gpuscan.arrow.internal.function.WindowSpec;
-import io.gpuscan.arrow.internal.sort.SortKey;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.spark.internal.exchange.QueryShuffles;
@@ -11,18 +12,24 @@ import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.rerun.Rerun;
 import io.gpuscan.spark.internal.resources.Metric;
+import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CollectMetricsExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.Enumeration;
 
 /** Builds the RDD of one window operator from that of its child. Building it runs no job. */
 public final class Distributor {
@@ -53,13 +60,16 @@ public final class Distributor {
   private final WindowJob job;
   private final SparkPlan identity;
   private final SparkPlan child;
+  private final LogicalPlan logicalChild;
   private final SQLConf conf;
   private final RDD<Object> input;
 
   /** Operators whose identities are equal plans share a shuffle. */
-  public Distributor(WindowJob job, SparkPlan operator, SparkPlan identity) {
+  public Distributor(
+      WindowJob job, SparkPlan operator, SparkPlan identity, LogicalPlan logicalChild) {
     this.job = job;
     this.identity = identity;
+    this.logicalChild = logicalChild;
     child = operator.children().head();
     conf = operator.conf();
     input = TaskRdd.of(child);
@@ -104,7 +114,7 @@ public final class Distributor {
   public RDD<ColumnarBatch> coalesced(int maxBuckets) {
     MapStage maps = mapStage();
     TaskSizes.Targets targets = targets();
-    Spreader spreader = new Spreader(job, maps, targets, Integer.MAX_VALUE);
+    Spreader spreader = new Spreader(Splitting.none(job), maps, targets, Integer.MAX_VALUE);
     LongUnaryOperator bytesPerTask = Coalescing.bytesPerTask(conf, targets.parallelism());
     return read(
         new Layout(
@@ -115,9 +125,7 @@ public final class Distributor {
   }
 
   /**
-   * Tasks of even size. A key is split only if a recomputed input would give the same rows, since
-   * carries are not recomputed with it, and only if that loses no order that the query gave its
-   * {@link Ties}.
+   * Tasks of even size, between which a key may be split.
    *
    * @param keys the window's partition and order keys
    * @param maxBuckets the partitions that Spark's own exchange would have had
@@ -126,14 +134,7 @@ public final class Distributor {
       List<SortOrder> keys, int maxBuckets, Optional<PreviewInput> previewable) {
     MapStage maps = mapStage();
     TaskSizes.Targets targets = targets();
-    List<SortKey> breakers = TaskRdd.keepsOrder(input) ? List.of() : Ties.breakers(job.spec());
-    // Which losers of a top-k limit remain depends on the order of the input.
-    boolean dropsSameRows = job.topK() == null || TaskRdd.keepsOrder(input);
-    boolean maySplit =
-        dropsSameRows
-            && Replay.givesSameRows(child, input)
-            && (breakers.isEmpty() || !Ties.areOrdered(child, keys));
-    WindowJob splittable = maySplit ? job.withSpec(job.spec().withTieBreakers(breakers)) : job;
+    Splitting splitting = Splitting.of(job, child, rerun(), keys);
     int buckets =
         targets.buckets(
             job.spec().keys().partition().isEmpty() ? conf.numShufflePartitions() : maxBuckets);
@@ -143,21 +144,18 @@ public final class Distributor {
             ? OptionalInt.empty()
             : OptionalInt.of(targets.partitions(buckets));
     Spreader spreader =
-        new Spreader(splittable, maps, targets, partitions.orElse(Integer.MAX_VALUE));
+        new Spreader(splitting, maps, targets, partitions.orElse(Integer.MAX_VALUE));
     // A preview would size the tasks for rows that the limit drops.
     Optional<PreviewInput> previewed = job.topK() == null ? previewable : Optional.empty();
     return read(
         new Layout(
-            splittable.spec(),
-            maps,
-            partitions,
-            () -> spreader.spread(buckets, maySplit, previewed)));
+            splitting.job().spec(), maps, partitions, () -> spreader.spread(buckets, previewed)));
   }
 
   private RDD<ColumnarBatch> read(Layout own) {
     QueryShuffles.Shared<Layout> offer = new QueryShuffles.Shared<>(identity.canonicalized(), own);
     QueryShuffles.Shared<Layout> shared =
-        conf.exchangeReuseEnabled() ? own.maps.query().share(offer) : offer;
+        conf.exchangeReuseEnabled() && !isObserved() ? own.maps.query().share(offer) : offer;
     WindowJob split =
         job.withSpec(job.spec().withTieBreakers(shared.value().spec.keys().tieBreakers()));
     Supplier<List<ReaderRdd.Task<ColumnarBatch>>> tasks =
@@ -167,20 +165,27 @@ public final class Distributor {
                 .toList();
     job.metrics().add(Metric.SHARED_SHUFFLES, shared == offer ? 0 : 1);
     return new ReaderRdd<>(
-        input.sparkContext(),
-        ColumnarBatch.class,
-        tasks,
-        shared.value().partitions,
-        shared.value().maps::isIndeterminate);
+        input.sparkContext(), ColumnarBatch.class, tasks, shared.value().partitions, determinism());
   }
 
-  /**
-   * Payload bytes depend on row order, so our shuffle carries none of Spark's row checksums. Where
-   * those would have caught changed rows, the plan has to say that rows may change.
-   */
+  /** Spark reports an observed metric from one copy of the input, even if that one never ran. */
+  private boolean isObserved() {
+    return Trees.all(child).anyMatch(CollectMetricsExec.class::isInstance);
+  }
+
   private MapStage mapStage() {
-    boolean mayChange = Replay.sparkChecksReruns(conf) && !Replay.givesSameRows(child, input);
-    return new MapStage(input, mayChange, QueryShuffles.current(input.sparkContext()));
+    return new MapStage(input, QueryShuffles.current(input.sparkContext()));
+  }
+
+  private Rerun rerun() {
+    return Rerun.of(logicalChild, input);
+  }
+
+  /** A task puts the rows that it receives back in the order of the input. */
+  private Enumeration.Value determinism() {
+    return TaskRdd.keepsOrder(input) && !rerun().keeps(list(child.output()).stream())
+        ? DeterministicLevel.UNORDERED()
+        : input.outputDeterministicLevel();
   }
 
   private TaskSizes.Targets targets() {

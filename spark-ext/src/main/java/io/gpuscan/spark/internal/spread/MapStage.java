@@ -21,15 +21,10 @@ import scala.Tuple2;
  * The input of a window, and the shuffles that are made from it.
  *
  * @param input of rows or of column batches
- * @param mayChange whether to tell Spark that a recomputed task may write other rows
  */
-record MapStage(RDD<Object> input, boolean mayChange, QueryShuffles query) {
+record MapStage(RDD<Object> input, QueryShuffles query) {
   SparkContext context() {
     return input.sparkContext();
-  }
-
-  boolean isIndeterminate() {
-    return mayChange || TaskRdd.isIndeterminate(input);
   }
 
   RowShuffle shuffle(WindowJob job, Bucketing bucketing, Optional<MapTask.Reporting> reporting) {
@@ -44,9 +39,7 @@ record MapStage(RDD<Object> input, boolean mayChange, QueryShuffles query) {
                         new MapTask(
                             job, bucketing, Optional.ofNullable(orNull), origin, rows, context)),
                     job.metrics()));
-    if (mayChange) {
-      packed.markIndeterminate();
-    }
+
     return register(job, packed, bucketing.buckets());
   }
 

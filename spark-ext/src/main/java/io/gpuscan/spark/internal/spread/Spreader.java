@@ -19,14 +19,16 @@ import scala.Tuple2;
 
 /** Writes a window's shuffle, and lays out tasks of even size from what it wrote. */
 final class Spreader {
+  private final Splitting splitting;
   private final WindowJob job;
   private final MapStage maps;
   private final TaskSizes.Targets targets;
   private final int mostTasks;
 
   /** The layout never has more than the given number of tasks, which is at least the buckets. */
-  Spreader(WindowJob job, MapStage maps, TaskSizes.Targets targets, int mostTasks) {
-    this.job = job;
+  Spreader(Splitting splitting, MapStage maps, TaskSizes.Targets targets, int mostTasks) {
+    this.splitting = splitting;
+    job = splitting.job();
     this.maps = maps;
     this.targets = targets;
     this.mostTasks = mostTasks;
@@ -45,10 +47,13 @@ final class Spreader {
   }
 
   /** Hot buckets are shuffled again, by their cuts. */
-  List<Assignment> spread(int buckets, boolean maySplit, Optional<PreviewInput> previewable) {
+  List<Assignment> spread(int buckets, Optional<PreviewInput> previewable) {
     Optional<Cuts> previewed =
         previewable
-            .filter(input -> maySplit && new Needs(job.spec()).allowSplit())
+            .filter(
+                input ->
+                    splitting.grain() == Splitting.Grain.ORIGIN
+                        && new Needs(job.spec()).allowSplit())
             .filter(input -> targets.isWorthPreview(input.bytes()))
             .flatMap(input -> Preview.cuts(job, maps.input(), input, buckets));
     Bucketing bucketing =
@@ -56,13 +61,18 @@ final class Spreader {
             .filter(cuts -> cuts.pieces() <= mostTasks)
             .<Bucketing>map(cuts -> byCuts(cuts, 0))
             .orElse(new Bucketing.ByKey(job.spec().keys().partition().isEmpty() ? 1 : buckets));
-    Written first = write(bucketing, maySplit);
+    Written first = write(bucketing, splitting.dividesBuckets());
     TaskSizes sizes = new TaskSizes(first.buckets, targets);
     int spare = mostTasks - bucketing.fullBuckets();
     // Setting a hot value apart takes two more cuts.
     long pieceRows = sizes.pieceBytes(spare / 2) / job.spec().rowBytes() + 1;
     List<Bucket> all =
-        Cuts.forTasks(job.spec(), first.samples, sizes.hotBuckets(spare / 2), pieceRows)
+        Cuts.forTasks(
+                job.spec(),
+                first.samples,
+                sizes.hotBuckets(spare / 2),
+                pieceRows,
+                splitting.grain() == Splitting.Grain.ORIGIN)
             .filter(cuts -> cuts.pieces() <= spare)
             .map(cuts -> withHotOnesCut(first.buckets, cuts, repack(first.buckets, cuts, sizes)))
             .orElse(first.buckets);
@@ -106,7 +116,7 @@ final class Spreader {
 
   private Bucketing.ByCuts byCuts(Cuts cuts, int bucket) {
     return new Bucketing.ByCuts(
-        cuts, bucket, Tally.suits(job.spec(), cuts, targets.maps()), job.spec().inputColumns());
+        cuts, bucket, Tally.suits(job.spec(), cuts, targets.maps()), splitting.fingerprinted());
   }
 
   private List<Bucket> repack(List<Bucket> first, Cuts cuts, TaskSizes sizes) {
