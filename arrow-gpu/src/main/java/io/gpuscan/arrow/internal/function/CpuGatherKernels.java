@@ -17,16 +17,30 @@ import io.gpuscan.arrow.internal.sort.SortedRows;
 final class CpuGatherKernels implements GatherKernels {
   @Override
   public void measure(Picks picks, long offsets) {
-    Output output = picks.output();
     long end = 0;
     putLong(offsets, 0);
     for (int i = 0; i < picks.rows(); i++) {
-      long position = position(output, picks.from() + i);
-      long row = position < 0 ? picks.from() + i : position;
-      Column holder = holder(output, position, row);
-      end += holder == null ? 0 : holder.length(row);
+      end += length(picks, i);
       putLong(offsets + 8L * i + 8, end);
     }
+  }
+
+  static int rowsThatFit(Picks picks, long maxTextBytes) {
+    long bytes = 0;
+    for (int i = 0; i < picks.rows(); i++) {
+      bytes += length(picks, i);
+      if (bytes > maxTextBytes) {
+        return Math.max(1, i);
+      }
+    }
+    return picks.rows();
+  }
+
+  private static int length(Picks picks, int i) {
+    long position = position(picks.output(), picks.from() + i);
+    long row = position < 0 ? picks.from() + i : position;
+    Column holder = holder(picks.output(), position, row);
+    return holder == null ? 0 : holder.length(row);
   }
 
   @Override

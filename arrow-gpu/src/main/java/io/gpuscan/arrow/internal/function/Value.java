@@ -8,7 +8,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The value of another row. An engine finds only its position, so the value may be of any type.
+ * The value of another row. An engine finds its position and gathers from there, so the value may
+ * be of any type.
  *
  * @param fallback the column that gives the current row's result where there is no such row; with
  *     none, that result is NULL

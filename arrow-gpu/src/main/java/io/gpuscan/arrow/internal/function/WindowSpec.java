@@ -79,7 +79,7 @@ public record WindowSpec(
     long stringKeys =
         keys.all().stream().filter(key -> columns.get(key.column()) == ColumnType.BYTES).count();
     long sorting = 28 + (stringKeys == 0 ? 0 : 28 + 5 * stringKeys);
-    long results = functions.stream().mapToLong(function -> bytes(function.resultTypes())).sum();
+    long results = functions.stream().mapToLong(this::resultBytes).sum();
     long bounds =
         17
             + (followsPeers() ? 16 : 0)
@@ -98,6 +98,14 @@ public record WindowSpec(
   /** The working memory of rows whose strings have this total length. */
   public long workingBytes(long rows, long stringBytes) {
     return rows * rowBytes() + 2 * stringBytes;
+  }
+
+  /** The result of a value function is first a position, and then the value itself. */
+  private long resultBytes(WindowFunction function) {
+    long bytes = bytes(function.resultTypes());
+    return function instanceof Value value
+        ? Math.max(bytes, bytes(List.of(columns.get(value.column()))))
+        : bytes;
   }
 
   private static long bytes(List<ColumnType> types) {

@@ -77,6 +77,11 @@ public final class WindowStep {
     try (Workspace scratch = Workspace.in(stream)) {
       evaluated = Evaluator.evaluate(spec, sorted, carry, stream, scratch, engine);
     }
+    if (onDevice) {
+      // The CPU engine gathers a batch at a time instead, as the values are read, and so in cache.
+      long text = sorted.columns().values().stream().mapToLong(Column::textBytes).sum();
+      evaluated = new ValueGather(stream, engine).all(evaluated, text);
+    }
     evaluateNanos += lap();
     if (onDevice) {
       evaluated = evaluated.moved(column -> host.download(column, sorted.rows(), stream));

@@ -40,7 +40,7 @@ public record Winners(int limit, boolean dense) {
                   new GatherKernels.Contest(this, all, order.data(), positions, keptEdges));
       Column edges = results.allocate(ColumnType.INT8, kept, false);
       stream.copy(keptEdges.data(), edges.data(), kept);
-      Gather gather = new Gather(stream, results);
+      ValueGather gather = new ValueGather(stream, results);
       Map<Integer, Column> gathered = new HashMap<>();
       wanted.stream()
           .forEach(index -> gathered.put(index, gather.rows(columns.get(index), positions, kept)));

@@ -70,7 +70,7 @@ class PicksTest extends EngineFixture {
     try (EngineStream stream = engine.openStream(Long.MAX_VALUE)) {
       Table sent = table.uploadTo(stream);
       Output output = new Output(sent.column(0), sent.column(1), fallsBack ? sent.column(2) : null);
-      Column values = new Gather(stream, Workspace.in(stream)).values(output, from, rows);
+      Column values = new ValueGather(stream, Workspace.in(stream)).values(output, from, rows);
       Column copy = Workspace.in(host).download(values, rows, stream);
       stream.synchronize();
       return values(copy, rows).toArray();
@@ -85,17 +85,25 @@ class PicksTest extends EngineFixture {
       Table again = table(List.of(ColumnType.BYTES, ColumnType.INT64), rows).uploadTo(stream);
       Output first = new Output(sent.column(0), sent.column(1), null);
       Output second = new Output(sent.column(0), again.column(1), null);
-      Gather gather = new Gather(stream, Workspace.in(stream));
+      ValueGather gather = new ValueGather(stream, Workspace.in(stream));
 
-      assertThat(gather.rowsThatFit(first, 0, 100, 1000)).isEqualTo(100);
-      assertThat(gather.rowsThatFit(first, 0, 100, 999)).isBetween(50, 99);
-      assertThat(gather.rowsThatFit(first, 0, 100, 3)).isOne();
       Evaluated both =
           new Evaluated(List.of(first, second), 100, new Carry.Span(0, 100), Optional.empty());
       List<Output> outputs = gather.all(both, 1999).outputs();
       assertThat(outputs.get(0).positions()).isNull();
       assertThat(outputs.get(1)).isEqualTo(second);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1000, 100", "999, 99", "3, 1"})
+  void countsTheRowsWhoseStringsFit(long bytes, int fitting) {
+    Table table =
+        table(
+            List.of(ColumnType.BYTES, ColumnType.INT64),
+            Collections.nCopies(100, new Object[] {new byte[10], 0L}));
+    Output output = new Output(table.column(0), table.column(1), null);
+    assertThat(ValueGather.rowsThatFit(output, 0, 100, bytes)).isEqualTo(fitting);
   }
 
   /** Keys and groups of ties are both shorter and longer than a tile of the scan. */

@@ -4,8 +4,6 @@ import static java.lang.Double.longBitsToDouble;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
-import io.gpuscan.arrow.internal.function.Output;
-import io.gpuscan.arrow.internal.function.Value;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -49,27 +47,24 @@ public final class BatchVector extends ColumnVector {
     return types.stream().map(type -> new BatchVector(type, share)).toArray(BatchVector[]::new);
   }
 
-  /** How many of some rows to take at once. At least one. */
-  public int rowsThatFit(Output output, long from, int most) {
-    if (stored != ColumnType.BYTES
-        || (output.positions() == null
-            && output.source().offset(from + most) - output.source().offset(from)
-                <= maxTextBytes)) {
-      return most;
-    }
-    long bytes = 0;
-    for (int i = 0; i < most; i++) {
-      long position = position(output, from + i);
-      Column holder = holder(output, position);
-      bytes += holder == null ? 0 : holder.length(position < 0 ? from + i : position);
-      if (bytes > maxTextBytes) {
-        return Math.max(1, i);
-      }
-    }
-    return most;
+  /** The most text that it takes at once, unless that is one value. */
+  public int maxTextBytes() {
+    return maxTextBytes;
   }
 
-  public void load(Output output, long from, int rows) {
+  /** How many of some rows to take at once. At least one. */
+  public int rowsThatFit(Column source, long from, int most) {
+    int rows = most;
+    while (stored == ColumnType.BYTES
+        && rows > 1
+        && source.offset(from + rows) - source.offset(from) > maxTextBytes) {
+      rows /= 2;
+    }
+    return rows;
+  }
+
+  /** Takes a copy of some rows of a column that is in host memory, or paged. */
+  public void load(Column source, long from, int rows) {
     if (nulls.length < rows) {
       nulls = new boolean[rows];
       values = new long[rows * stored.width() / 8 + 1];
@@ -81,11 +76,7 @@ public final class BatchVector extends ColumnVector {
       // One long value passes through each of many lags in turn, and they must not all keep room.
       text = new byte[0];
     }
-    if (output.positions() == null) {
-      copy(output.source(), from, rows);
-    } else {
-      gather(output, from, rows);
-    }
+    copy(source, from, rows);
   }
 
   /** Whether the values are of a fixed width, and none is NULL. */
@@ -104,7 +95,7 @@ public final class BatchVector extends ColumnVector {
       for (int i = 1; i <= rows; i++) {
         values[i] = source.offset(from + i) - start;
       }
-      copyText(source, start, (int) values[rows], 0);
+      copyText(source, start, (int) values[rows]);
     } else {
       source
           .values()
@@ -130,80 +121,9 @@ public final class BatchVector extends ColumnVector {
     }
   }
 
-  /** Gathers words until a row has no position, and returns that row. */
-  private int gatherWords(long source, long positions, int first, int rows) {
-    int i = first;
-    for (; i < rows; i++) {
-      long position = Platform.getLong(null, positions + 8L * i);
-      if (position < 0) {
-        break;
-      }
-      values[i] = Platform.getLong(null, source + 8 * position);
-    }
-    return i;
-  }
-
-  private void gather(Output output, long from, int rows) {
-    int width = stored.width();
-    boolean words = isPlainWords(output.source()) && isPlainWords(output.positions());
-    for (int i = 0; i < rows; i++) {
-      if (words) {
-        i = gatherWords(output.source().data(), output.positions().address(from), i, rows);
-        if (i == rows) {
-          break;
-        }
-      }
-      long position = position(output, from + i);
-      Column holder = holder(output, position);
-      long row = position < 0 ? from + i : position;
-      boolean missing = holder == null || !holder.isValid(row);
-      if (missing) {
-        nulls[i] = true;
-        nullCount++;
-      }
-      if (stored == ColumnType.BYTES) {
-        int length = missing ? 0 : holder.length(row);
-        values[i + 1] = values[i] + length;
-        if (length > 0) {
-          copyText(holder, holder.offset(row), length, (int) values[i]);
-        }
-      } else if (!missing) {
-        // A whole word, whose excess the next value overwrites.
-        Platform.putLong(values, BASE + (long) width * i, holder.bits(row));
-        if (width == 16) {
-          values[2 * i + 1] = holder.highBits(row);
-        }
-      }
-    }
-  }
-
-  private static boolean isPlainWords(Column column) {
-    return column.type() != ColumnType.BYTES
-        && column.type().width() == 8
-        && !column.isNullable()
-        && !column.isPaged();
-  }
-
-  private static long position(Output output, long row) {
-    Column positions = output.positions();
-    if (positions == null) {
-      return row;
-    }
-    return positions.isValid(row) ? positions.word(row) : Value.MISSING;
-  }
-
-  /** Null for a NULL. */
-  private static Column holder(Output output, long position) {
-    if (position >= 0) {
-      return output.source();
-    }
-    return position == Value.MISSING ? output.fallback() : null;
-  }
-
-  private void copyText(Column source, long start, int length, int target) {
-    if (text.length < target + length) {
-      text =
-          Arrays.copyOf(text, Math.max(target + length, Math.min(maxTextBytes, 2 * text.length)));
+  private void copyText(Column source, long start, int length) {
+    if (text.length < length) {
+      text = new byte[Math.max(length, Math.min(maxTextBytes, 2 * text.length))];
     }
     source
         .values()
@@ -211,8 +131,7 @@ public final class BatchVector extends ColumnVector {
             start,
             length,
             (address, at, bytes) ->
-                Platform.copyMemory(
-                    null, address, text, Platform.BYTE_ARRAY_OFFSET + target + at, bytes));
+                Platform.copyMemory(null, address, text, Platform.BYTE_ARRAY_OFFSET + at, bytes));
   }
 
   @Override

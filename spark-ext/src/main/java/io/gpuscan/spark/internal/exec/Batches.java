@@ -6,6 +6,9 @@ import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.function.Carry;
 import io.gpuscan.arrow.internal.function.Evaluated;
 import io.gpuscan.arrow.internal.function.Output;
+import io.gpuscan.arrow.internal.function.ValueGather;
+import io.gpuscan.arrow.internal.runtime.CpuEngine;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.columns.BatchVector;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
@@ -56,14 +59,31 @@ final class Batches implements Supplier<ColumnarBatch> {
     }
     int rows = (int) Math.min(end - next, Math.min(MAX_ROWS, job.conf().batchRows()));
     for (int i = 0; i < vectors.length; i++) {
-      rows = vectors[i].rowsThatFit(output(i), next, rows);
+      rows = rowsThatFit(vectors[i], output(i), rows);
     }
     for (int i = 0; i < vectors.length; i++) {
-      vectors[i].load(output(i), next, rows);
+      load(vectors[i], output(i), rows);
     }
     next += rows;
     job.metrics().add(Metric.OUTPUT_ROWS, rows);
     return new ColumnarBatch(vectors, rows);
+  }
+
+  private int rowsThatFit(BatchVector vector, Output output, int most) {
+    return output.positions() == null
+        ? vector.rowsThatFit(output.source(), next, most)
+        : ValueGather.rowsThatFit(output, next, most, vector.maxTextBytes());
+  }
+
+  /** An output still has positions on the CPU engine, and where its values would be too long. */
+  private void load(BatchVector vector, Output output, int rows) {
+    if (output.positions() == null) {
+      vector.load(output.source(), next, rows);
+      return;
+    }
+    try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
+      vector.load(new ValueGather(cpu, Workspace.in(cpu)).values(output, next, rows), 0, rows);
+    }
   }
 
   private Output output(int column) {

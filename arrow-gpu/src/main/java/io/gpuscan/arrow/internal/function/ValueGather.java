@@ -10,32 +10,22 @@ import java.util.List;
 import java.util.Optional;
 
 /** Turns positions into the values that lie there. All columns are in one engine's memory. */
-public final class Gather {
+public final class ValueGather {
   private final EngineStream stream;
   private final GatherKernels kernels;
   private final Workspace results;
 
-  public Gather(EngineStream stream, Workspace results) {
+  public ValueGather(EngineStream stream, Workspace results) {
     this.stream = stream;
     this.results = results;
     kernels = GatherKernels.on(stream);
   }
 
-  /**
-   * How many of some rows, and at least one, have values within so many bytes. The output has
-   * positions.
-   */
-  public int rowsThatFit(Output output, long from, int rows, long maxTextBytes) {
-    int fitting = rows;
-    while (output.source().type() == ColumnType.BYTES && fitting > 1) {
-      try (Buffer offsets = stream.allocate(8L * fitting + 8)) {
-        if (measure(new GatherKernels.Picks(output, from, fitting), offsets) <= maxTextBytes) {
-          break;
-        }
-      }
-      fitting /= 2;
-    }
-    return fitting;
+  /** How many of some rows, and at least one, have values within a length. They are on the host. */
+  public static int rowsThatFit(Output output, long from, int rows, long maxTextBytes) {
+    return output.source().type() == ColumnType.BYTES
+        ? CpuGatherKernels.rowsThatFit(new GatherKernels.Picks(output, from, rows), maxTextBytes)
+        : rows;
   }
 
   /** The values of some rows of an output that has positions. */
@@ -76,7 +66,8 @@ public final class Gather {
     Column target;
     if (type == ColumnType.BYTES) {
       try (Buffer offsets = stream.allocate(8L * picks.rows() + 8)) {
-        long bytes = measure(picks, offsets);
+        kernels.measure(picks, offsets.address());
+        long bytes = stream.read(offsets.address() + 8L * picks.rows(), 1)[0];
         if (bytes > maxTextBytes) {
           return Optional.empty();
         }
@@ -88,10 +79,5 @@ public final class Gather {
     }
     kernels.gather(picks, target);
     return Optional.of(target);
-  }
-
-  private long measure(GatherKernels.Picks picks, Buffer offsets) {
-    kernels.measure(picks, offsets.address());
-    return stream.read(offsets.address() + 8L * picks.rows(), 1)[0];
   }
 }
