@@ -59,6 +59,16 @@ class TopKTest extends EngineSuite {
     assertThat(result.shuffles()).isOne();
   }
 
+  /** The rows come worst first, so that none can be dropped as it is read. */
+  @ParameterizedTest
+  @CsvSource({"row_number(), id", "rank(), id DIV 14", "dense_rank(), id DIV 14"})
+  void theEngineReturnsNoLosers(String rank, String order) {
+    view("d", "SELECT id, id % 7 k, IF(id % 5 = 0, NULL, string(id)) s FROM range(0, 6000, 1, 3)");
+    QueryAssert result =
+        limited(top("%s OVER (PARTITION BY k ORDER BY %s DESC)".formatted(rank, order), 3));
+    assertThat(result.metric(Metric.OUTPUT_ROWS)).isEqualTo(result.rows().size());
+  }
+
   @Test
   void stopsTryingWhereKeysAreUnique() {
     set(Setting.TASK_BYTES, "256k");

@@ -7,12 +7,14 @@ import io.gpuscan.arrow.internal.function.Carry;
 import io.gpuscan.arrow.internal.function.Evaluated;
 import io.gpuscan.arrow.internal.function.Output;
 import io.gpuscan.arrow.internal.function.ValueGather;
+import io.gpuscan.arrow.internal.function.Winners;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.columns.BatchVector;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spill.SpillFile;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -100,7 +102,7 @@ final class Batches implements Supplier<ColumnarBatch> {
       results.close();
       results = null;
     }
-    results = task.next(carry).orElse(null);
+    results = task.next(carry, winners()).orElse(null);
     if (results != null) {
       Evaluated evaluated = results.value();
       next = evaluated.own().from();
@@ -108,6 +110,13 @@ final class Batches implements Supplier<ColumnarBatch> {
       job.metrics().add(Metric.HALO_ROWS, evaluated.rows() - (evaluated.own().to() - next));
     }
     return results != null;
+  }
+
+  /** Losers that follow a halo would move the positions that the carry names. */
+  private Optional<Winners> winners() {
+    return Optional.ofNullable(job.topK())
+        .filter(top -> carry.own().from() == 0)
+        .map(top -> new Winners(top.limit(), top.dense()));
   }
 
   private void pageOut() {

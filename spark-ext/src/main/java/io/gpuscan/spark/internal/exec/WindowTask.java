@@ -6,6 +6,7 @@ import io.gpuscan.arrow.internal.function.Carry;
 import io.gpuscan.arrow.internal.function.Evaluated;
 import io.gpuscan.arrow.internal.function.Evaluator;
 import io.gpuscan.arrow.internal.function.WindowSpec;
+import io.gpuscan.arrow.internal.function.Winners;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.sort.SortedRows;
@@ -74,13 +75,14 @@ final class WindowTask {
   }
 
   /** The next results in order, or empty at the end. Close each before asking for the next. */
-  Optional<Held<Evaluated>> next(Carry carry) {
+  Optional<Held<Evaluated>> next(Carry carry, Optional<Winners> winners) {
     releaseOutput();
     while (!pending.isEmpty()) {
       Divider.Part part = pending.pop();
-      Optional<Held<Evaluated>> result = runner.run(part.rows(), step -> step.evaluate(carry));
+      Optional<Held<Evaluated>> result =
+          runner.run(part.rows(), step -> step.evaluate(carry, winners));
       if (result.isPresent()) {
-        scope.metrics().add(runner.lastEngineRows(), result.get().value().rows());
+        scope.metrics().add(runner.lastEngineRows(), Slice.rows(part.rows()));
         // Only the first part can have rows in memory, since dividing it spills them.
         store.freeMemory();
         runner.keepOnly(result.get().value().bytes());
