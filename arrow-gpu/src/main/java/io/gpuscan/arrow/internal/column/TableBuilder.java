@@ -11,10 +11,14 @@ import java.util.stream.IntStream;
  * call {@link #addRows}. A row is valid until it is set to NULL, and a NULL string must be empty.
  */
 public final class TableBuilder implements AutoCloseable {
-  private final Memory memory;
   private final Column[] columns;
   private final boolean[] hasNulls;
-  private final int capacity;
+  private Memory memory;
+  private int capacity;
+
+  /** The most rows that it takes for now. */
+  private int limit;
+
   private int rows;
 
   public TableBuilder(Memory memory, List<ColumnType> types, int capacity) {
@@ -25,15 +29,21 @@ public final class TableBuilder implements AutoCloseable {
   public TableBuilder(Memory memory, List<ColumnType> types, int capacity, long[] stringBytes) {
     this.memory = memory;
     this.capacity = capacity;
+    this.limit = capacity;
     this.columns = new Column[types.size()];
     this.hasNulls = new boolean[types.size()];
     for (int i = 0; i < columns.length; i++) {
-      columns[i] = Column.allocate(memory, types.get(i), capacity, true, stringBytes[i]);
-      columns[i].setAllValid(capacity);
-      if (types.get(i) == ColumnType.BYTES) {
-        columns[i].setOffset(0, 0);
-      }
+      columns[i] = emptyColumn(types.get(i), stringBytes[i]);
     }
+  }
+
+  private Column emptyColumn(ColumnType type, long stringBytes) {
+    Column column = Column.allocate(memory, type, capacity, true, stringBytes);
+    column.setAllValid(capacity);
+    if (type == ColumnType.BYTES) {
+      column.setOffset(0, 0);
+    }
+    return column;
   }
 
   public int rows() {
@@ -41,14 +51,14 @@ public final class TableBuilder implements AutoCloseable {
   }
 
   public int freeRows() {
-    return capacity - rows;
+    return limit - rows;
   }
 
   public int columnCount() {
     return columns.length;
   }
 
-  /** A string column moves when it grows, so do not keep the result. */
+  /** A column moves when it grows, so do not keep the result. */
   public Column column(int index) {
     return columns[index];
   }
@@ -105,7 +115,7 @@ public final class TableBuilder implements AutoCloseable {
 
   public void addRows(int count) {
     if (count > freeRows()) {
-      throw new IllegalStateException(count + " more rows do not fit a table of " + capacity);
+      throw new IllegalStateException(count + " more rows do not fit a table of " + limit);
     }
     rows += count;
   }
@@ -167,7 +177,26 @@ public final class TableBuilder implements AutoCloseable {
     }
   }
 
+  /** Drops the rows, and moves to other memory with another capacity. */
+  public void moveTo(Memory other, int newCapacity) {
+    clear();
+    memory = other;
+    capacity = newCapacity;
+    limit = newCapacity;
+    for (int i = 0; i < columns.length; i++) {
+      try (Column old = columns[i]) {
+        columns[i] = emptyColumn(old.type(), 0);
+      }
+    }
+  }
+
   public void clear() {
+    clear(capacity);
+  }
+
+  /** Until it is next cleared, it takes no more than so many rows. */
+  public void clear(long mostRows) {
+    limit = (int) Math.min(capacity, mostRows);
     for (int i = 0; i < columns.length; i++) {
       if (hasNulls[i]) {
         columns[i].setAllValid(capacity);

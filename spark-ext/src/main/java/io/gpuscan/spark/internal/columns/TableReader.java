@@ -38,7 +38,6 @@ public final class TableReader {
 
   private final Iterator<?> input;
   private final TableBuilder table;
-  private final long maxStringBytes;
   private final Source[] plain;
 
   /**
@@ -57,6 +56,7 @@ public final class TableReader {
   private boolean copiesStrings;
 
   private final int[] stringColumns;
+  private long maxStringBytes;
   private ColumnarBatch batch;
   private int nextInBatch;
 
@@ -98,6 +98,11 @@ public final class TableReader {
         IntStream.range(0, columns.size())
             .filter(i -> table.column(i).type() == ColumnType.BYTES)
             .toArray();
+  }
+
+  /** From now on the table is full when its strings have so many bytes. */
+  public void limitStrings(long bytes) {
+    maxStringBytes = bytes;
   }
 
   /** Adds rows to the table, which must have room, until it is full. False if there were none. */

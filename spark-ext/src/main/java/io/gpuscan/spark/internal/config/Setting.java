@@ -48,7 +48,12 @@ public enum Setting {
       "Fails allocations on the chosen engine past this total, unknown to the task's planning."),
   ALWAYS_BATCH("internal.alwaysBatch", "false", Scope.TEST, "Batches short arrays too."),
   MIN_GPU_ROWS(
-      "internal.minGpuRows", "20000", Scope.TEST, "The fewest rows that `auto` sorts on the GPU.");
+      "internal.minGpuRows", "20000", Scope.TEST, "The fewest rows that `auto` sorts on the GPU."),
+  MIN_GPU_PACK_BYTES(
+      "internal.minGpuPackBytes",
+      "2m",
+      Scope.TEST,
+      "The smallest table that is packed on the GPU.");
 
   /** Where a setting can be changed. */
   public enum Scope {

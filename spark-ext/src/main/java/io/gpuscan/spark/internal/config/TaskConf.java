@@ -12,6 +12,7 @@ public record TaskConf(
     long taskBytes,
     long engineLimitBytes,
     int minGpuRows,
+    long minGpuPackBytes,
     int batchRows,
     Pool pool)
     implements Serializable {
@@ -43,6 +44,7 @@ public record TaskConf(
             wanted,
             settings.bytes(Setting.ENGINE_LIMIT_BYTES, 0).orElse(Long.MAX_VALUE),
             settings.count(Setting.MIN_GPU_ROWS),
+            settings.bytes(Setting.MIN_GPU_PACK_BYTES, 0).orElseThrow(),
             conf.columnBatchSize(),
             pool)
         .beside(0);
@@ -53,7 +55,8 @@ public record TaskConf(
    */
   public TaskConf beside(long storedBytes) {
     long fitting = Math.max(MIN_TASK_BYTES, Math.min(taskBytes, pool.share(storedBytes) / 4 * 3));
-    return new TaskConf(engine, fitting, engineLimitBytes, minGpuRows, batchRows, pool);
+    return new TaskConf(
+        engine, fitting, engineLimitBytes, minGpuRows, minGpuPackBytes, batchRows, pool);
   }
 
   /**

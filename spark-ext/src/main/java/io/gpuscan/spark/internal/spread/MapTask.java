@@ -43,7 +43,7 @@ final class MapTask implements Supplier<List<Packed>> {
     this.origin = origin;
     this.reporting = reporting;
     scope = job.open(context);
-    // A retry must drop the same rows, so under a limit no size may depend on this executor.
+    // A retry must drop the same rows, so no size that a sieve sees may depend on this executor.
     long taskBytes = (job.topK() == null ? scope.conf() : job.conf()).taskBytes();
     staging = new StagingTable(job.spec(), bucketing, scope, taskBytes);
     sieve =
@@ -77,14 +77,31 @@ final class MapTask implements Supplier<List<Packed>> {
 
   /** Reads until the table has enough rows to pack. False at the end of the input. */
   private boolean refill() {
-    TableBuilder table = staging.table();
-    table.clear();
-    for (int sifted = 0; !staging.isWorthPacking() && reader.fill(); sifted = table.rows()) {
-      scope.checkCancelled();
-      if (sieve.isPresent()) {
-        scope.metrics().add(Metric.DROPPED_ROWS, sieve.get().sift(table, sifted));
-      }
+    long unsifted = sieve.map(Sieve::pausedRows).orElse(Long.MAX_VALUE);
+    if (unsifted > 0) {
+      fill(unsifted);
+    } else {
+      fillAndSift(sieve.get());
     }
-    return table.rows() > 0;
+    return staging.table().rows() > 0;
+  }
+
+  private void fill(long mostRows) {
+    staging.clear(mostRows);
+    reader.limitStrings(staging.maxStringBytes());
+    reader.fill();
+    sieve.ifPresent(paused -> paused.skip(staging.table().rows()));
+  }
+
+  private void fillAndSift(Sieve active) {
+    TableBuilder table = staging.table();
+    staging.clearSmall();
+    reader.limitStrings(staging.maxStringBytes());
+    int sifted = 0;
+    while (active.pausedRows() == 0 && !staging.isWorthPacking() && reader.fill()) {
+      scope.checkCancelled();
+      scope.metrics().add(Metric.DROPPED_ROWS, active.sift(table, sifted));
+      sifted = table.rows();
+    }
   }
 }

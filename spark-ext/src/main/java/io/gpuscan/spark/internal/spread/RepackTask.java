@@ -38,7 +38,7 @@ final class RepackTask implements Supplier<List<Packed>> {
   @Override
   public List<Packed> get() {
     TableBuilder table = staging.table();
-    table.clear();
+    staging.clear(Long.MAX_VALUE);
     if (!peek()) {
       reports.add(staging.report(task, new byte[0]));
       scope.close();

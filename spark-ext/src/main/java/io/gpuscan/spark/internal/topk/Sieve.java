@@ -75,17 +75,23 @@ public final class Sieve {
     return Optional.of(new Sieve(top, order, keys, maxKeys, rows));
   }
 
+  /** How many of the next rows are to pass unseen. Tell it of them with {@link #skip}. */
+  public long pausedRows() {
+    return paused;
+  }
+
+  public void skip(int rows) {
+    paused -= rows;
+  }
+
   /**
-   * Removes rows from the table, keeps the order of the rest, and returns how many went.
+   * Removes rows from the table, keeps the order of the rest, and returns how many went. It must
+   * not be paused.
    *
    * @param sifted how many leading rows an earlier call kept. They are not counted again.
    */
   public int sift(TableBuilder builder, int sifted) {
     int rows = builder.rows();
-    if (paused > 0) {
-      paused -= rows - sifted;
-      return 0;
-    }
     Table table = builder.table();
     keys.assign(table, words, keyOf);
     leaders.reserve(keys.size());
