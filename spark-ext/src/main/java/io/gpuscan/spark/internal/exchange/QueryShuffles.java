@@ -1,25 +1,29 @@
 package io.gpuscan.spark.internal.exchange;
 
+import io.gpuscan.spark.internal.shim.BlockedStages;
 import io.gpuscan.spark.internal.shim.ShuffleCleanup;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 
 /**
- * Does for our shuffles what Spark SQL does for its exchanges within one query: equal ones are
- * shared, and their files are removed when the query ends, if the session asks for that.
+ * Does for our shuffles what Spark SQL does for its exchanges within one query: they run side by
+ * side, equal ones are shared, and their files are removed when the query ends, if the session asks
+ * for that.
  */
 public final class QueryShuffles {
   private static final Map<QueryExecution, QueryShuffles> BY_QUERY = new WeakHashMap<>();
@@ -32,6 +36,9 @@ public final class QueryShuffles {
   private final List<WeakReference<Shared<?>>> shared = new ArrayList<>();
 
   private final Set<Integer> ids = ConcurrentHashMap.newKeySet();
+  private final Queue<WeakReference<Preparation<?>>> unstarted = new ConcurrentLinkedQueue<>();
+  private final Set<SparkPlan> startedStages =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
   private final boolean shares;
 
   private QueryShuffles(boolean shares) {
@@ -40,8 +47,7 @@ public final class QueryShuffles {
 
   /** Those of the query that this thread works for. Outside any query, nothing is shared. */
   public static QueryShuffles current(SparkContext context) {
-    String id = context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
-    QueryExecution query = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
+    QueryExecution query = Caller.current(context).query().orElse(null);
     if (query == null) {
       return new QueryShuffles(false);
     }
@@ -49,7 +55,7 @@ public final class QueryShuffles {
     boolean command = query.analyzed() instanceof Command && query.analyzed().children().isEmpty();
     synchronized (BY_QUERY) {
       if (WATCHED.add(context)) {
-        context.addSparkListener(new Cleaner());
+        context.addSparkListener(new QueryWatcher());
       }
       return BY_QUERY.computeIfAbsent(query, unused -> new QueryShuffles(!command));
     }
@@ -73,18 +79,38 @@ public final class QueryShuffles {
     return shuffle;
   }
 
-  private static final class Cleaner extends SparkListener {
-    @Override
-    public void onOtherEvent(SparkListenerEvent event) {
-      if (event instanceof SparkListenerSQLExecutionEnd end && end.qe() != null) {
-        QueryShuffles ended;
-        synchronized (BY_QUERY) {
-          ended = BY_QUERY.get(end.qe());
-        }
-        if (ended != null) {
-          ended.ids.forEach(id -> ShuffleCleanup.clean(end.qe(), id));
-        }
+  /** Jobs that start when their result is first wanted, or when that of another preparation is. */
+  public <T> Preparation<T> prepare(SparkContext context, Supplier<T> work) {
+    return new Preparation<>(this, Caller.current(context), work);
+  }
+
+  /**
+   * Lets a preparation start with the others. One that an equal plan makes needless is left out.
+   */
+  public void expect(Preparation<?> preparation) {
+    unstarted.add(new WeakReference<>(preparation));
+  }
+
+  void startAll(Caller caller) {
+    for (WeakReference<Preparation<?>> next; (next = unstarted.poll()) != null; ) {
+      Optional.ofNullable(next.get()).ifPresent(preparation -> preparation.start(caller));
+    }
+    for (QueryStageExec stage : caller.query().map(BlockedStages::of).orElse(List.of())) {
+      if (startedStages.add(stage)) {
+        // Spark asks for the stage too, and gets the same result or failure.
+        caller.newThread(() -> scala.util.Try.apply(stage::materialize)).start();
       }
+    }
+  }
+
+  /** Removes the files of a query that has ended, if its session asks for that. */
+  static void clean(QueryExecution query) {
+    QueryShuffles ended;
+    synchronized (BY_QUERY) {
+      ended = BY_QUERY.get(query);
+    }
+    if (ended != null) {
+      ended.ids.forEach(id -> ShuffleCleanup.clean(query, id));
     }
   }
 }

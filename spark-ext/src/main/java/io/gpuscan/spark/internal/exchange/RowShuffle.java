@@ -2,6 +2,7 @@ package io.gpuscan.spark.internal.exchange;
 
 import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.config.TaskConf;
+import io.gpuscan.spark.internal.interop.Jobs;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.pack.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
@@ -16,11 +17,9 @@ import org.apache.spark.HashPartitioner;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.ShuffleDependency;
-import org.apache.spark.SimpleFutureAction;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.MapStatus;
@@ -33,9 +32,7 @@ import org.apache.spark.sql.execution.ShuffledRowRDD;
 import org.apache.spark.sql.execution.ShuffledRowRDDPartition;
 import org.apache.spark.sql.execution.UnsafeRowSerializer;
 import org.apache.spark.sql.execution.metric.SQLShuffleReadMetricsReporter;
-import org.apache.spark.util.ThreadUtils;
 import scala.Tuple2;
-import scala.concurrent.duration.Duration;
 
 /** A shuffle of payloads that are already assigned to buckets. */
 public final class RowShuffle implements Serializable {
@@ -143,18 +140,8 @@ public final class RowShuffle implements Serializable {
     if (maps() == 0) {
       return 0;
     }
-    SimpleFutureAction<MapOutputStatistics> stage =
-        reader.sparkContext().submitMapStage(dependency());
-    try {
-      ThreadUtils.awaitReady(stage, Duration.Inf());
-      return Arrays.stream(stage.value().get().get().bytesByPartitionId()).sum();
-    } catch (SparkException failure) {
-      throw Scala.<RuntimeException>raise(failure);
-    } finally {
-      if (!stage.isCompleted()) {
-        stage.cancel();
-      }
-    }
+    MapOutputStatistics written = Jobs.await(reader.sparkContext().submitMapStage(dependency()));
+    return Arrays.stream(written.bytesByPartitionId()).sum();
   }
 
   ShuffleDependency<Object, InternalRow, InternalRow> dependency() {

@@ -1,14 +1,19 @@
 package io.gpuscan.spark.internal.interop;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
+
 import io.gpuscan.sql.internal.interop.Scala;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.AsyncRDDActions;
 import org.apache.spark.rdd.DeterministicLevel;
+import org.apache.spark.rdd.PartitionPruningRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.util.Utils;
@@ -53,8 +58,10 @@ public final class TaskRdd<I, O> extends RDD<O> {
     TaskRdd<O, byte[]> bytes =
         new TaskRdd<>(
             rdd, byte[].class, (index, output, context) -> Pull.map(output, Utils::serialize));
-    return Stream.of(bytes.toJavaRDD().collectPartitions(partitions.toArray()))
-        .flatMap(List::stream)
+    Set<Object> wanted = partitions.boxed().collect(Collectors.toSet());
+    RDD<byte[]> chosen = PartitionPruningRDD.create(bytes, wanted::contains);
+    return list(Jobs.await(new AsyncRDDActions<>(chosen, bytes.elementClassTag()).collectAsync()))
+        .stream()
         .map(item -> Utils.<O>deserialize(item, TaskRdd.class.getClassLoader()))
         .toList();
   }

@@ -5,6 +5,7 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
+import io.gpuscan.spark.internal.exchange.Preparation;
 import io.gpuscan.spark.internal.exchange.QueryShuffles;
 import io.gpuscan.spark.internal.exchange.ReaderRdd;
 import io.gpuscan.spark.internal.exchange.RowShuffle;
@@ -34,28 +35,8 @@ import scala.Enumeration;
 /** Builds the RDD of one window operator from that of its child. Building it runs no job. */
 public final class Distributor {
   /** The tasks of a window, laid out once however many equal operators ask for them. */
-  private static final class Layout {
-    private final WindowSpec spec;
-    private final MapStage maps;
-    private final OptionalInt partitions;
-    private final Supplier<List<Assignment>> source;
-    private List<Assignment> tasks;
-
-    Layout(
-        WindowSpec spec, MapStage maps, OptionalInt partitions, Supplier<List<Assignment>> source) {
-      this.spec = spec;
-      this.maps = maps;
-      this.partitions = partitions;
-      this.source = source;
-    }
-
-    synchronized List<Assignment> tasks() {
-      if (tasks == null) {
-        tasks = source.get();
-      }
-      return tasks;
-    }
-  }
+  private record Layout(
+      WindowSpec spec, OptionalInt partitions, Preparation<List<Assignment>> tasks) {}
 
   private final WindowJob job;
   private final SparkPlan identity;
@@ -63,6 +44,7 @@ public final class Distributor {
   private final LogicalPlan logicalChild;
   private final SQLConf conf;
   private final RDD<Object> input;
+  private final MapStage maps;
 
   /** Operators whose identities are equal plans share a shuffle. */
   public Distributor(
@@ -73,6 +55,7 @@ public final class Distributor {
     child = operator.children().head();
     conf = operator.conf();
     input = TaskRdd.of(child);
+    maps = new MapStage(input, QueryShuffles.current(input.sparkContext()));
   }
 
   /** No shuffle: each partition of the child holds whole keys. */
@@ -99,7 +82,6 @@ public final class Distributor {
 
   /** One task for each bucket, exactly as Spark's own exchange would have it. */
   public RDD<ColumnarBatch> clustered(int buckets) {
-    MapStage maps = mapStage();
     Supplier<List<Assignment>> tasks =
         () -> {
           RowShuffle shuffle = maps.shuffle(job, new Bucketing.AsSpark(buckets), Optional.empty());
@@ -107,21 +89,18 @@ public final class Distributor {
               .mapToObj(b -> new Assignment(List.of(shuffle.buckets(b, b + 1)), null))
               .toList();
         };
-    return read(new Layout(job.spec(), maps, OptionalInt.of(buckets), tasks));
+    return read(job.spec(), OptionalInt.of(buckets), tasks);
   }
 
   /** Whole keys, in as few tasks as adaptive execution would make of Spark's own exchange. */
   public RDD<ColumnarBatch> coalesced(int maxBuckets) {
-    MapStage maps = mapStage();
     TaskSizes.Targets targets = targets();
     Spreader spreader = new Spreader(Splitting.none(job), maps, targets, Integer.MAX_VALUE);
     LongUnaryOperator bytesPerTask = Coalescing.bytesPerTask(conf, targets.parallelism());
     return read(
-        new Layout(
-            job.spec(),
-            maps,
-            OptionalInt.empty(),
-            () -> spreader.coalesced(targets.buckets(maxBuckets), bytesPerTask)));
+        job.spec(),
+        OptionalInt.empty(),
+        () -> spreader.coalesced(targets.buckets(maxBuckets), bytesPerTask));
   }
 
   /**
@@ -132,38 +111,42 @@ public final class Distributor {
    */
   public RDD<ColumnarBatch> spread(
       List<SortOrder> keys, int maxBuckets, Optional<PreviewInput> previewable) {
-    MapStage maps = mapStage();
     TaskSizes.Targets targets = targets();
     Splitting splitting = Splitting.of(job, child, rerun(), keys);
-    int buckets =
-        targets.buckets(
-            job.spec().keys().partition().isEmpty() ? conf.numShufflePartitions() : maxBuckets);
+    int limit = job.spec().keys().partition().isEmpty() ? conf.numShufflePartitions() : maxBuckets;
     // Without adaptive execution, Spark needs the number of partitions before any job has run.
     OptionalInt partitions =
         conf.adaptiveExecutionEnabled()
             ? OptionalInt.empty()
-            : OptionalInt.of(targets.partitions(buckets));
+            : OptionalInt.of(targets.partitions(targets.buckets(limit)));
     Spreader spreader =
         new Spreader(splitting, maps, targets, partitions.orElse(Integer.MAX_VALUE));
     // A preview would size the tasks for rows that the limit drops.
     Optional<PreviewInput> previewed = job.topK() == null ? previewable : Optional.empty();
     return read(
-        new Layout(
-            splitting.job().spec(), maps, partitions, () -> spreader.spread(buckets, previewed)));
+        splitting.job().spec(),
+        partitions,
+        () -> spreader.spread(targets.buckets(limit), previewed));
   }
 
-  private RDD<ColumnarBatch> read(Layout own) {
+  private RDD<ColumnarBatch> read(
+      WindowSpec spec, OptionalInt partitions, Supplier<List<Assignment>> assignments) {
+    Layout own = new Layout(spec, partitions, maps.query().prepare(maps.context(), assignments));
     QueryShuffles.Shared<Layout> offer = new QueryShuffles.Shared<>(identity.canonicalized(), own);
     QueryShuffles.Shared<Layout> shared =
-        conf.exchangeReuseEnabled() && !isObserved() ? own.maps.query().share(offer) : offer;
+        conf.exchangeReuseEnabled() && !isObserved() ? maps.query().share(offer) : offer;
     WindowJob split =
         job.withSpec(job.spec().withTieBreakers(shared.value().spec.keys().tieBreakers()));
     Supplier<List<ReaderRdd.Task<ColumnarBatch>>> tasks =
         () ->
-            shared.value().tasks().stream()
+            shared.value().tasks.get().stream()
                 .map(task -> task.task(task.split() == null ? job : split))
                 .toList();
-    job.metrics().add(Metric.SHARED_SHUFFLES, shared == offer ? 0 : 1);
+    if (shared == offer) {
+      maps.query().expect(own.tasks);
+    } else {
+      job.metrics().add(Metric.SHARED_SHUFFLES, 1);
+    }
     return new ReaderRdd<>(
         input.sparkContext(), ColumnarBatch.class, tasks, shared.value().partitions, determinism());
   }
@@ -171,10 +154,6 @@ public final class Distributor {
   /** Spark reports an observed metric from one copy of the input, even if that one never ran. */
   private boolean isObserved() {
     return Trees.all(child).anyMatch(CollectMetricsExec.class::isInstance);
-  }
-
-  private MapStage mapStage() {
-    return new MapStage(input, QueryShuffles.current(input.sparkContext()));
   }
 
   private Rerun rerun() {
@@ -190,7 +169,7 @@ public final class Distributor {
 
   private TaskSizes.Targets targets() {
     return new TaskSizes.Targets(
-        input.getNumPartitions(),
+        input::getNumPartitions,
         input.sparkContext().defaultParallelism(),
         job.conf().taskBytes(),
         Settings.of(conf).bytes(Setting.PIECE_BYTES, 1));

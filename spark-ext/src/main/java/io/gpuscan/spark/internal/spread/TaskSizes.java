@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.function.IntSupplier;
 import java.util.stream.LongStream;
 
 /** Decides, from what the map tasks wrote, which buckets share a task and which are cut. */
@@ -46,14 +47,20 @@ final class TaskSizes {
    *
    * @param pieceBytes the size of a piece, where a test fixes it
    */
-  record Targets(int maps, int parallelism, long taskBytes, Optional<Long> pieceBytes) {
+  record Targets(
+      IntSupplier inputPartitions, int parallelism, long taskBytes, Optional<Long> pieceBytes) {
+    /** Under adaptive execution, this waits for the jobs of any window below. */
+    int maps() {
+      return inputPartitions.getAsInt();
+    }
+
     /**
      * Every map task writes a file for each bucket, so few are best: enough to keep the cores
      * evenly busy, and to leave a typical bucket well within a task's budget.
      */
     int buckets(int limit) {
       long perMap = Math.max(WAVES, MAP_BYTES / taskBytes);
-      long enough = Math.max((long) WAVES * parallelism, perMap * maps);
+      long enough = Math.max((long) WAVES * parallelism, perMap * maps());
       return pieceBytes.isPresent() ? limit : (int) Math.min(limit, enough);
     }
 
@@ -67,7 +74,7 @@ final class TaskSizes {
     }
 
     KeySample.Rate sampleRate(long rowBytes) {
-      int capacity = Math.max(MIN_SAMPLES, Math.min(8192, TOTAL_SAMPLES / Math.max(1, maps)));
+      int capacity = Math.max(MIN_SAMPLES, Math.min(8192, TOTAL_SAMPLES / Math.max(1, maps())));
       return new KeySample.Rate(
           capacity,
           Math.max(1, pieceBytes.orElse(MIN_TARGET_BYTES) / rowBytes / 128),
@@ -78,7 +85,7 @@ final class TaskSizes {
      * With very many map tasks, only one in so many samples, which bounds what the driver holds.
      */
     int sampledEvery() {
-      return 1 + (int) ((long) maps * MIN_SAMPLES / (2 * TOTAL_SAMPLES));
+      return 1 + (int) ((long) maps() * MIN_SAMPLES / (2 * TOTAL_SAMPLES));
     }
   }
 

@@ -18,7 +18,7 @@ class MapReportsTest {
 
   @Test
   void aHundredThousandMapsOfTenThousandBucketsTakeAFewMegabytes() {
-    TaskSizes.Targets targets = new TaskSizes.Targets(MAPS, 1000, 1L << 30, Optional.empty());
+    TaskSizes.Targets targets = new TaskSizes.Targets(() -> MAPS, 1000, 1L << 30, Optional.empty());
     // A sampled row of two keys takes about 24 bytes.
     int sampleBytes = 24 * targets.sampleRate(100).capacity();
     long[] ones = new long[BUCKETS];

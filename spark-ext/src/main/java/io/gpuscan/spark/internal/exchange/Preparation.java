@@ -1,0 +1,59 @@
+package io.gpuscan.spark.internal.exchange;
+
+import io.gpuscan.sql.internal.interop.Scala;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+
+/**
+ * The jobs that a window must run before its own tasks are known. Spark asks one window after
+ * another for its partitions, so the first to be asked starts the preparations of the whole query.
+ * They then share the cluster, as the map stages of Spark's own exchanges do.
+ */
+public final class Preparation<T> {
+  private final QueryShuffles query;
+  private final Caller builder;
+  private final Supplier<T> work;
+  private Attempt<T> attempt;
+
+  Preparation(QueryShuffles query, Caller builder, Supplier<T> work) {
+    this.query = query;
+    this.builder = builder;
+    this.work = work;
+  }
+
+  /** Waits for the result. After a failure, the next call tries again. */
+  public T get() {
+    // A large union asks from a pool of threads that do not know which query they work for.
+    Caller caller = builder.query().isPresent() ? builder : Caller.current(builder.context());
+    while (true) {
+      Attempt<T> current = start(caller);
+      query.startAll(caller);
+      try {
+        return current.await();
+      } catch (InterruptedException interrupted) {
+        current.cancel(interrupted);
+        forget(current);
+        throw Scala.<RuntimeException>raise(interrupted);
+      } catch (ExecutionException failed) {
+        forget(current);
+        if (current.isFor(caller)) {
+          throw Scala.<RuntimeException>raise(failed.getCause());
+        }
+        // That attempt belonged to an earlier action, and ended with it.
+      }
+    }
+  }
+
+  synchronized Attempt<T> start(Caller caller) {
+    if (attempt == null) {
+      attempt = Attempt.start(caller, work);
+    }
+    return attempt;
+  }
+
+  private synchronized void forget(Attempt<T> failed) {
+    if (attempt == failed) {
+      attempt = null;
+    }
+  }
+}
