@@ -33,10 +33,21 @@ public final class BatchVector extends ColumnVector {
 
   private byte[] text = new byte[0];
 
+  /** Null unless the type is nested, and one that {@link #canShow}. */
+  private final NestedType shape;
+
+  private NestedVector nested;
+
   private BatchVector(DataType type, int maxTextBytes) {
     super(type);
     stored = Encoding.of(type).columnType();
     this.maxTextBytes = maxTextBytes;
+    shape = Encoding.of(type) == Encoding.OPAQUE ? NestedType.of(type).orElse(null) : null;
+  }
+
+  /** Whether Spark can read values of a type from it. Of any other, it gives only the bytes. */
+  public static boolean canShow(DataType type) {
+    return NestedType.of(type).isPresent();
   }
 
   /** The vectors of one batch. Each keeps its array for text, so each gets an equal share. */
@@ -77,6 +88,9 @@ public final class BatchVector extends ColumnVector {
       text = new byte[0];
     }
     copy(source, from, rows);
+    if (shape != null) {
+      nested = NestedVector.of(shape, text, values, rows);
+    }
   }
 
   /** Whether the values are of a fixed width, and none is NULL. */
@@ -215,23 +229,19 @@ public final class BatchVector extends ColumnVector {
 
   @Override
   public ColumnarArray getArray(int row) {
-    throw notFlat();
+    return nested.getArray(row);
   }
 
   @Override
   public ColumnarMap getMap(int row) {
-    throw notFlat();
+    return nested.getMap(row);
   }
 
   @Override
   public ColumnVector getChild(int ordinal) {
-    throw notFlat();
+    return nested.getChild(ordinal);
   }
 
   @Override
   public void close() {}
-
-  private RuntimeException notFlat() {
-    return new UnsupportedOperationException(type.sql() + " has no nested values.");
-  }
 }

@@ -17,7 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Turns batches into rows, decoding the columns whose values are stored opaque. */
+/** Turns batches into rows, even if they have types that a {@link BatchVector} cannot show. */
 public final class OpaqueRows {
   private final List<DataType> types;
   private final int[] opaque;

@@ -3,7 +3,7 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.spark.internal.columns.Encoding;
+import io.gpuscan.spark.internal.columns.BatchVector;
 import io.gpuscan.spark.internal.columns.OpaqueRows;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.exec.WindowJob;
@@ -244,11 +244,10 @@ public final class PrefixScanExec extends JavaUnaryExec {
     return new WindowExec(seq(List.of()), partitionSpec, orderSpec, child());
   }
 
-  /** A nested value is stored as part of a row, so a table that has one leaves as rows. */
+  /** A table leaves as rows if it has a type that a column batch cannot show. */
   @Override
   public boolean supportsColumnar() {
-    return list(output()).stream()
-        .allMatch(column -> Encoding.of(column.dataType()) != Encoding.OPAQUE);
+    return list(output()).stream().allMatch(column -> BatchVector.canShow(column.dataType()));
   }
 
   /** Spark 3.5 asks again for each action. The same RDD lets it reuse the shuffle's files. */
