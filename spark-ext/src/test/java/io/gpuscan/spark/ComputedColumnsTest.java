@@ -3,7 +3,6 @@ package io.gpuscan.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.gpuscan.spark.internal.columns.ProjectionLoops;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.plan.ProjectColumnsExec;
 import io.gpuscan.spark.internal.resources.Metric;
@@ -20,6 +19,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Expressions between a scan of files and a window, which are computed on the scan's batches. */
 class ComputedColumnsTest extends EngineSuite {
   private static final int ROWS = 6000;
+  private static final String STRINGS_AND_DECIMALS =
+      "upper(s) a, binary(s) b, -big * n c, CAST(n AS DECIMAL(5, 1)) e, CAST(-id AS DECIMAL(15, 2)) f, string(NULL) g, 'x' h";
+
   private static final AtomicLong CALLS = new AtomicLong();
 
   @TempDir static Path folder;
@@ -27,6 +29,8 @@ class ComputedColumnsTest extends EngineSuite {
   @BeforeEach
   void createTable() {
     set(Setting.REWRITE_BUILTINS, true);
+    // A loop that did not compile would still give the right rows.
+    set("spark.sql.codegen.fallback", false);
     session
         .sql(
             """
@@ -43,9 +47,11 @@ class ComputedColumnsTest extends EngineSuite {
   }
 
   @Test
-  void smallExpressionsRunInOneLoop() {
+  void expressionsRunInOneLoop() {
     session.udf().register("twice", (UDF1<Long, Long>) id -> 2 * id, DataTypes.LongType);
     assertComputes("n % 4 a, id > n b, tinyint(n) c, smallint(n) e, float(n / 3) f", true);
+    assertComputes("sqrt(n) + 1 a, sqrt(n) * 2 b, n" + " * n % 5".repeat(20) + " c", true);
+    assertComputes(STRINGS_AND_DECIMALS, true);
     assertComputes("length(s) a, s RLIKE '%s\"1.' b, double(big) c, twice(id) e", true);
     assertComputes("date_add(DATE '2020-02-27', int(n)) a, timestamp_seconds(id) b", true);
     assertComputes(
@@ -53,9 +59,11 @@ class ComputedColumnsTest extends EngineSuite {
   }
 
   @Test
-  void theOthersRunRowByRow() {
-    assertComputes("sqrt(n) + 1 a, sqrt(n) * 2 b", false);
-    assertComputes("n" + " * n % 5".repeat(20) + " a", false);
+  void theyRunRowByRowWhereSparksWould() {
+    set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
+    assertComputes(
+        "n % 4 a, id > n b, tinyint(n) c, smallint(n) e, float(n / 3) f, int(n) g, n / 3 h", false);
+    assertComputes(STRINGS_AND_DECIMALS, false);
   }
 
   private void assertComputes(String columns, boolean inOneLoop) {
@@ -66,7 +74,7 @@ class ComputedColumnsTest extends EngineSuite {
     assertThat(result.operators(ProjectColumnsExec.class))
         .as(columns)
         .singleElement()
-        .matches(projection -> ProjectionLoops.compiles(projection) == inOneLoop);
+        .matches(projection -> projection.isFused() == inOneLoop);
   }
 
   @Test

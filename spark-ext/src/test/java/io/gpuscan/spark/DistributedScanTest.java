@@ -92,10 +92,10 @@ class DistributedScanTest extends EngineSuite {
 
   /**
    * The first rows of shuffled files show where to cut, so one shuffle does. Those of files that
-   * are each sorted mislead, and a filter allows no preview; both need a second shuffle.
+   * are each sorted mislead, and need a second shuffle.
    */
   @ParameterizedTest
-  @CsvSource({"hash(id), true, false", "id % 3000, true, true", "hash(id), x != 11, true"})
+  @CsvSource({"hash(id), true, false", "id % 3000, true, true", "hash(id), x != 7, false"})
   void aGlobalWindowOverFilesIsCutFromTheirFirstRows(
       String order, String filter, boolean reshuffles, @TempDir Path folder) {
     set(Setting.PIECE_BYTES, "60k");

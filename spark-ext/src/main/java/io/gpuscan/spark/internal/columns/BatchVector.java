@@ -93,11 +93,7 @@ public final class BatchVector extends ColumnVector {
     }
   }
 
-  /** Whether the values are of a fixed width, and none is NULL. */
-  boolean holdsPlainValues() {
-    return stored != ColumnType.BYTES && nullCount == 0;
-  }
-
+  /** The values must be of a fixed width. Those of NULLs mean nothing. */
   void copyValues(int from, int count, long target) {
     long width = stored.width();
     Platform.copyMemory(values, BASE + width * from, null, target, width * count);

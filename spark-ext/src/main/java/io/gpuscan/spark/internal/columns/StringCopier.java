@@ -10,16 +10,21 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.Platform;
 
 /**
- * Copies strings from a vector of Spark's or Comet's into a column, with no object for each row. It
- * takes two steps, because the lengths decide how many rows fit.
+ * Copies strings from a vector into a column, with no object for each row. It takes two steps,
+ * because the lengths decide how many rows fit.
  */
 final class StringCopier {
   private final TableBuilder table;
   private final int index;
   private final DataType type;
+  private final Encoding encoding;
 
   private final DictionaryStrings dictionary = new DictionaryStrings();
   private ColumnVector vector;
+
+  /** The rows of the vector that a filter kept, or null for all. */
+  private int[] rows;
+
   private StringSource source;
   private int from;
 
@@ -27,18 +32,20 @@ final class StringCopier {
     this.table = table;
     this.index = index;
     this.type = type;
+    this.encoding = Encoding.of(type);
   }
 
-  /** Starts on a batch. False if it cannot read such a vector. */
-  boolean open(ColumnVector column) {
-    vector = column;
-    if (column instanceof OnHeapColumnVector || column instanceof OffHeapColumnVector) {
-      WritableColumnVector own = (WritableColumnVector) column;
+  /** Starts on a batch. */
+  void open(ColumnVector column) {
+    vector = SelectedVector.baseOf(column);
+    rows = SelectedVector.rowsOf(column);
+    if (vector instanceof OnHeapColumnVector || vector instanceof OffHeapColumnVector) {
+      WritableColumnVector own = (WritableColumnVector) vector;
       source = own.hasDictionary() ? dictionary.open(own) : new PlainStrings(own);
     } else {
-      source = CometColumn.of(column, Encoding.of(type));
+      CometColumn arrow = CometColumn.of(vector, encoding);
+      source = arrow != null ? arrow : new AnyStrings(vector, encoding == Encoding.BINARY);
     }
-    return source != null;
   }
 
   /** Writes the offsets that a range of the vector would have after the table's rows. */
@@ -51,7 +58,8 @@ final class StringCopier {
     StringSource strings = source;
     int longest = 0;
     for (int i = 0; i < count; i++) {
-      int length = hasNulls && vector.isNullAt(first + i) ? 0 : strings.length(first + i);
+      int row = row(first + i);
+      int length = hasNulls && vector.isNullAt(row) ? 0 : strings.length(row);
       longest = Math.max(longest, length);
       end += length;
       Platform.putLong(null, offsets + 8L * i, end);
@@ -68,14 +76,29 @@ final class StringCopier {
       // Growth keeps only the offsets of the table's rows.
       measure(from, count);
     }
-    int start = from;
-    for (int i = 0; vector.hasNull() && i < count; i++) {
-      if (vector.isNullAt(from + i)) {
+    for (int i = 0; i < count; ) {
+      int length = SelectedVector.runLength(rows, from + i, from + count);
+      target = copyRun(row(from + i), length, row + i, target);
+      i += length;
+    }
+  }
+
+  /** Copies neighbouring rows of the vector to a row of the table, and returns where they end. */
+  private long copyRun(int first, int count, int row, long target) {
+    long at = target;
+    int start = first;
+    boolean hasNulls = vector.hasNull();
+    for (int i = 0; hasNulls && i < count; i++) {
+      if (vector.isNullAt(first + i)) {
         table.setNull(index, row + i);
-        target = source.copy(start, from + i, target);
-        start = from + i + 1;
+        at = source.copy(start, first + i, at);
+        start = first + i + 1;
       }
     }
-    source.copy(start, from + count, target);
+    return source.copy(start, first + count, at);
+  }
+
+  private int row(int position) {
+    return rows == null ? position : rows[position];
   }
 }

@@ -16,7 +16,6 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
@@ -49,11 +48,11 @@ public final class TableReader {
   private final List<Source> variable = new ArrayList<>();
   private final List<Source> computed = new ArrayList<>();
 
-  /** One for each of the variable columns. */
-  private final List<StringCopier> copiers = new ArrayList<>();
+  /** One for each of the fixed columns. */
+  private final List<NumberCopier> numbers = new ArrayList<>();
 
-  /** Whether they can read the current batch. */
-  private boolean copiesStrings;
+  /** One for each of the variable columns. */
+  private final List<StringCopier> strings = new ArrayList<>();
 
   private final int[] stringColumns;
   private long maxStringBytes;
@@ -80,7 +79,9 @@ public final class TableReader {
         (encoding.columnType() == ColumnType.BYTES ? variable : fixed)
             .add(new Source(writer, field.ordinal(), false));
         if (encoding.columnType() == ColumnType.BYTES) {
-          copiers.add(new StringCopier(table, i, column.dataType()));
+          strings.add(new StringCopier(table, i, column.dataType()));
+        } else {
+          numbers.add(new NumberCopier(table, i, column.dataType()));
         }
       } else {
         computed.add(new Source(writer, projected.size(), opaque));
@@ -133,43 +134,34 @@ public final class TableReader {
     } else {
       batch = (ColumnarBatch) item;
       nextInBatch = 0;
-      copiesStrings = true;
-      for (int i = 0; copiesStrings && i < copiers.size(); i++) {
-        copiesStrings = copiers.get(i).open(batch.column(variable.get(i).field));
+      for (int i = 0; i < strings.size(); i++) {
+        strings.get(i).open(batch.column(variable.get(i).field));
       }
     }
   }
 
   private void readBatch() {
     int count = Math.min(table.freeRows(), batch.numRows() - nextInBatch);
-    List<StringCopier> inBulk = copiesStrings ? copiers : List.of();
-    for (StringCopier copier : inBulk) {
+    for (StringCopier copier : strings) {
       copier.measure(nextInBatch, count);
     }
-    if (!copiesStrings || !computed.isEmpty() || isFull(table.rows() + count)) {
-      count = readRowByRow(copiesStrings ? List.of() : variable, count);
+    if (projection != null || isFull(table.rows() + count)) {
+      count = computeWhileRowsFit(count);
     }
-    for (StringCopier copier : inBulk) {
+    for (StringCopier copier : strings) {
       copier.copy(count);
     }
-    for (Source source : fixed) {
-      source.writer.write(batch.column(source.field), nextInBatch, count, table.rows());
+    for (int i = 0; i < numbers.size(); i++) {
+      numbers.get(i).copy(batch.column(fixed.get(i).field), nextInBatch, count);
     }
     nextInBatch += count;
     table.addRows(count);
   }
 
-  /** These columns go first and in step, because their sizes decide how many rows fit. */
-  private int readRowByRow(List<Source> sources, int most) {
-    ColumnarArray[] strings =
-        sources.stream()
-            .map(source -> new ColumnarArray(batch.column(source.field), nextInBatch, most))
-            .toArray(ColumnarArray[]::new);
+  /** The computed columns go first and in step, because their sizes decide how many rows fit. */
+  private int computeWhileRowsFit(int most) {
     int count = 0;
     while (count < most && !isFull(table.rows() + count)) {
-      for (int i = 0; i < strings.length; i++) {
-        sources.get(i).writer.write(strings[i], count, table.rows() + count);
-      }
       if (projection != null) {
         compute(batch.getRow(nextInBatch + count), table.rows() + count);
       }

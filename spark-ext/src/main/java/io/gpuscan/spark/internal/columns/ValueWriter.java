@@ -7,12 +7,9 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import java.math.BigInteger;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.vectorized.ColumnVector;
-import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
@@ -58,71 +55,6 @@ final class ValueWriter {
       case OPAQUE -> {
         UnsafeRow whole = (UnsafeRow) source;
         writeBytes(whole.getBaseObject(), whole.getBaseOffset(), whole.getSizeInBytes(), row);
-      }
-    }
-  }
-
-  /** Copies a range of a vector, in a loop of its own for each of the common types. */
-  void write(ColumnVector vector, int from, int count, int row) {
-    CometColumn arrow = CometColumn.of(vector, encoding);
-    if (arrow != null) {
-      arrow.copyValues(from, count, table, index, row);
-      return;
-    }
-    long data = table.column(index).data();
-    boolean hasNulls = vector.hasNull();
-    if (vector instanceof BatchVector own && own.holdsPlainValues()) {
-      own.copyValues(from, count, table.column(index).address(row));
-    } else if (encoding == Encoding.LONG || holdsUnscaledLongs(vector)) {
-      writeLongs(vector, from, count, row, data, hasNulls);
-    } else if (encoding == Encoding.DOUBLE) {
-      writeDoubles(vector, from, count, row, data, hasNulls);
-    } else if (encoding == Encoding.INT) {
-      writeInts(vector, from, count, row, data, hasNulls);
-    } else {
-      SpecializedGetters values = new ColumnarArray(vector, from, count);
-      for (int i = 0; i < count; i++) {
-        write(values, i, row + i);
-      }
-    }
-  }
-
-  /** Spark's own vectors keep decimals of 10 to 18 digits as longs. */
-  private boolean holdsUnscaledLongs(ColumnVector vector) {
-    return encoding == Encoding.SMALL_DECIMAL
-        && vector instanceof OnHeapColumnVector
-        && !DecimalType.is32BitDecimalType(type);
-  }
-
-  private void writeLongs(
-      ColumnVector vector, int from, int count, int row, long data, boolean nulls) {
-    for (int i = 0; i < count; i++) {
-      if (nulls && vector.isNullAt(from + i)) {
-        table.putNull(index, row + i);
-      } else {
-        Platform.putLong(null, data + 8L * row + 8L * i, vector.getLong(from + i));
-      }
-    }
-  }
-
-  private void writeDoubles(
-      ColumnVector vector, int from, int count, int row, long data, boolean nulls) {
-    for (int i = 0; i < count; i++) {
-      if (nulls && vector.isNullAt(from + i)) {
-        table.putNull(index, row + i);
-      } else {
-        Platform.putDouble(null, data + 8L * row + 8L * i, vector.getDouble(from + i));
-      }
-    }
-  }
-
-  private void writeInts(
-      ColumnVector vector, int from, int count, int row, long data, boolean nulls) {
-    for (int i = 0; i < count; i++) {
-      if (nulls && vector.isNullAt(from + i)) {
-        table.putNull(index, row + i);
-      } else {
-        Platform.putInt(null, data + 4L * row + 4L * i, vector.getInt(from + i));
       }
     }
   }

@@ -28,30 +28,43 @@ import org.apache.spark.sql.types.StructType;
 final class KeyScans {
   private KeyScans() {}
 
-  /** Empty unless the input is a scan of files that are already listed, or a projection of one. */
+  /** Empty unless the input gives batches, of a scan or of filters and projections of one. */
   static Optional<KeyScan> of(SparkPlan input, WindowJob job) {
-    SparkPlan source = input instanceof ProjectColumnsExec project ? project.child() : input;
-    if (!(source instanceof FileSourceScanExec files)
-        || !files.supportsColumnar()
-        || !(files.relation().location() instanceof InMemoryFileIndex)
-        || !files.subqueries().isEmpty()
-        || !files.dataFilters().isEmpty()) {
+    if (!(input instanceof ColumnsExec) && !canNarrow(input)) {
       return Optional.empty();
     }
-    List<? extends Expression> fields =
-        input instanceof ProjectColumnsExec project ? project.sources() : list(files.output());
     List<Expression> columns = new ArrayList<>();
     job.columns().forEach(column -> columns.add(new Literal(null, column.dataType())));
     for (SortKey key : job.spec().keys().all()) {
-      columns.set(key.column(), Trees.unbind(job.columns().get(key.column()), fields));
+      columns.set(
+          key.column(), Trees.unbind(job.columns().get(key.column()), list(input.output())));
     }
-    SparkPlan scan = narrowed(files, AttributeSet.apply(Scala.<Expression>seq(columns)));
+    SparkPlan scan = narrowed(input, AttributeSet.apply(Scala.<Expression>seq(columns)));
     return Optional.of(
         new KeyScan(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
   }
 
+  /** A copy of a scan lists its files again, and runs its own subqueries. */
+  private static boolean canNarrow(SparkPlan plan) {
+    return plan instanceof FileSourceScanExec files
+        && files.supportsColumnar()
+        && files.relation().location() instanceof InMemoryFileIndex
+        && files.subqueries().isEmpty();
+  }
+
+  private static SparkPlan narrowed(SparkPlan plan, AttributeSet read) {
+    if (plan instanceof ColumnsExec step) {
+      return step.narrowed(read, below -> narrowed(step.child(), below));
+    }
+    if (!canNarrow(plan)) {
+      return plan;
+    }
+    FileSourceScanExec files = (FileSourceScanExec) plan;
+    return withColumns(files, read.$plus$plus(AttributeSet.apply(files.dataFilters())));
+  }
+
   /** The columns in the files come first. The arguments of a scan differ between versions. */
-  private static SparkPlan narrowed(FileSourceScanExec files, AttributeSet read) {
+  private static SparkPlan withColumns(FileSourceScanExec files, AttributeSet read) {
     StructField[] stored = files.requiredSchema().fields();
     List<Attribute> all = list(files.output());
     List<Attribute> output = new ArrayList<>();

@@ -21,13 +21,20 @@ import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 
-/** Recognises inputs whose first rows are cheap to read twice: projections of files or ranges. */
+/**
+ * Recognises inputs whose first rows are cheap to read twice: files or ranges, perhaps filtered or
+ * projected.
+ */
 final class Previewable {
-  /** No filter: a selective one would read a whole partition to find its first rows. */
+  /**
+   * Our filter gives a batch for each that it reads, so a preview can give up on it. Any other
+   * might read a whole partition to find its first rows.
+   */
   private static final List<Class<?>> STREAMING =
       List.of(
           ProjectExec.class,
           ProjectColumnsExec.class,
+          FilterColumnsExec.class,
           ColumnarToRowExec.class,
           InputAdapter.class,
           WholeStageCodegenExec.class);

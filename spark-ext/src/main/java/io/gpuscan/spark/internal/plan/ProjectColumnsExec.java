@@ -3,105 +3,90 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.spark.internal.columns.BatchProjection;
 import io.gpuscan.spark.internal.columns.Encoding;
-import io.gpuscan.spark.internal.interop.JavaUnaryExec;
+import io.gpuscan.spark.internal.columns.LoopOutput;
+import io.gpuscan.spark.internal.columns.RowByRow;
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.immutable.Seq;
 
 /**
- * A projection that keeps batches as batches. It passes on the columns that it only picks or
- * renames, and computes the others, which are numbers, dates or the like.
+ * A projection that passes on the columns that it only picks or renames, and computes the others.
  */
-public final class ProjectColumnsExec extends JavaUnaryExec {
+public final class ProjectColumnsExec extends ColumnsExec {
   private final Seq<NamedExpression> columns;
 
-  public ProjectColumnsExec(Seq<NamedExpression> columns, SparkPlan child) {
-    super(child);
+  public ProjectColumnsExec(Seq<NamedExpression> columns, boolean fused, SparkPlan child) {
+    super(fused, child);
     this.columns = columns;
   }
 
-  static boolean canSelect(Seq<NamedExpression> columns) {
-    return list(columns).stream()
-        .map(ProjectColumnsExec::source)
-        .allMatch(source -> source instanceof Attribute || canCompute(source));
+  /** Spark's projection on an input of batches. Empty if it computes a nested value. */
+  static Optional<SparkPlan> of(ProjectExec stock, SparkPlan input) {
+    ProjectColumnsExec project =
+        new ProjectColumnsExec(seq(stock.projectList()), wouldFuse(stock), input);
+    List<Expression> computed = project.computed();
+    return computed.stream().noneMatch(value -> Encoding.of(value.dataType()) == Encoding.OPAQUE)
+            && canEvaluate(computed, project.isFused())
+        ? Optional.of(project)
+        : Optional.empty();
   }
 
-  private static boolean canCompute(Expression value) {
-    return value.deterministic()
-        && Encoding.of(value.dataType()).compareTo(Encoding.DOUBLE) <= 0
-        && Trees.all(value).allMatch(node -> Encoding.of(node.dataType()) != Encoding.OPAQUE);
-  }
-
-  private static Expression source(NamedExpression column) {
-    return column instanceof Alias alias ? alias.child() : (Expression) column;
-  }
-
-  /** What each column is made of. */
+  @Override
   List<Expression> sources() {
-    return list(columns).stream().map(ProjectColumnsExec::source).toList();
+    return list(columns).stream()
+        .map(column -> column instanceof Alias alias ? alias.child() : (Expression) column)
+        .toList();
   }
 
-  private ProjectExec stock() {
-    return new ProjectExec(columns, child());
+  private List<Expression> computed() {
+    return sources().stream().filter(source -> !(source instanceof Attribute)).toList();
   }
 
-  @Override
-  public Seq<Attribute> output() {
-    return seq(stock().output());
-  }
-
-  @Override
-  public Partitioning outputPartitioning() {
-    return stock().outputPartitioning();
+  boolean onlyPicks() {
+    return computed().isEmpty();
   }
 
   @Override
-  public Seq<SortOrder> outputOrdering() {
-    return seq(stock().outputOrdering());
+  SparkPlan stock(SparkPlan input) {
+    return new ProjectExec(columns, input);
   }
 
   @Override
-  public boolean supportsColumnar() {
-    return true;
+  Work alone() {
+    LoopOutput output = outputOf(List.of(this));
+    Seq<Attribute> input = seq(child().output());
+    List<Expression> values = computed().stream().map(value -> Trees.bind(value, input)).toList();
+    return (batches, partition) ->
+        values.isEmpty()
+            ? Pull.map(batches, output::pick)
+            : output.of(batches, RowByRow.projection(values, partition));
   }
 
   @Override
-  public RDD<ColumnarBatch> doExecuteColumnar() {
-    List<Expression> bound =
-        sources().stream().map(source -> Trees.bind(source, child().output())).toList();
-    return new TaskRdd<ColumnarBatch, ColumnarBatch>(
-        child().executeColumnar(),
-        ColumnarBatch.class,
-        (index, batches, context) -> Pull.map(batches, new BatchProjection(bound, index)::apply));
-  }
-
-  @Override
-  public RDD<InternalRow> doExecute() {
-    throw new IllegalStateException(nodeName() + " gives only column batches.");
+  ColumnsExec narrowed(AttributeSet wanted, Function<AttributeSet, SparkPlan> input) {
+    List<NamedExpression> kept = list(columns).stream().filter(wanted::contains).toList();
+    AttributeSet read = AttributeSet.apply(seq(kept.stream().map(Expression.class::cast).toList()));
+    return new ProjectColumnsExec(seq(kept), isFused(), input.apply(read));
   }
 
   @Override
   public SparkPlan withNewChildInternal(SparkPlan child) {
-    return new ProjectColumnsExec(columns, child);
+    return new ProjectColumnsExec(columns, isFused(), child);
   }
 
   @Override
   public List<Object> elements() {
-    return List.of(columns, child());
+    return List.of(columns, isFused(), child());
   }
 }

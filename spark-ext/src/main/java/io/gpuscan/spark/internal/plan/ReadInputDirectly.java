@@ -1,44 +1,77 @@
 package io.gpuscan.spark.internal.plan;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.spark.internal.interop.Comet;
 import io.gpuscan.sql.internal.interop.Trees;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.ColumnarToRowTransition;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RowToColumnarExec;
 import org.apache.spark.sql.execution.RowToColumnarTransition;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
 
 /**
- * Removes the conversions that Spark puts under a scan, which reads both rows and batches itself.
+ * Removes the conversions that Spark puts under a window, which reads both rows and batches itself.
+ * Batches stay batches through the filters, projections and unions on their way to it.
  */
 public final class ReadInputDirectly extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     SparkPlan rewritten = Trees.mapChildren(plan, this::apply);
     return rewritten instanceof PrefixScanExec
-        ? Trees.mapChildren(rewritten, ReadInputDirectly::direct)
+        ? Trees.mapChildren(rewritten, ReadInputDirectly::wholeInput)
         : rewritten;
   }
 
-  /** The plan without its outer conversions. It may give either rows or batches. */
+  /** A window reads all its input, so it is safe to evaluate a batch ahead of it. */
+  private static SparkPlan wholeInput(SparkPlan input) {
+    SparkPlan bare = withoutConversions(input);
+    return asBatches(bare).orElse(bare);
+  }
+
+  /**
+   * For an operator that may stop early: the plan without its outer conversions, or those under one
+   * projection. It may give either rows or batches.
+   */
   public static SparkPlan direct(SparkPlan input) {
-    if (isConversion(input)) {
-      return direct(input.children().head());
+    SparkPlan bare = withoutConversions(input);
+    return bare instanceof ProjectExec project
+            && project.deterministic()
+            && isConversion(project.child())
+        ? asBatches(bare).orElse(bare)
+        : bare;
+  }
+
+  private static SparkPlan withoutConversions(SparkPlan plan) {
+    return isConversion(plan) ? withoutConversions(plan.children().head()) : plan;
+  }
+
+  /** An equal of a plan of rows, if all of it down to the conversions can work on batches. */
+  private static Optional<SparkPlan> asBatches(SparkPlan plan) {
+    if (plan instanceof ColumnarToRowTransition && isConversion(plan)) {
+      return Optional.of(plan.children().head());
     }
-    if (input instanceof ProjectExec project
-        && project.child() instanceof ColumnarToRowTransition
-        && isConversion(project.child())
-        && ProjectColumnsExec.canSelect(seq(project.projectList()))) {
-      SparkPlan select =
-          new ProjectColumnsExec(seq(project.projectList()), project.child().children().head());
-      select.copyTagsFrom(project);
-      return select;
+    Optional<SparkPlan> equal = Optional.empty();
+    if (plan instanceof ProjectExec project) {
+      equal = asBatches(project.child()).flatMap(input -> ProjectColumnsExec.of(project, input));
+    } else if (plan instanceof FilterExec filter) {
+      equal = asBatches(filter.child()).flatMap(input -> FilterColumnsExec.of(filter, input));
+    } else if (plan instanceof UnionExec && !UniteAsRows.claimsPartitioning(plan)) {
+      List<SparkPlan> inputs =
+          list(plan.children()).stream().flatMap(input -> asBatches(input).stream()).toList();
+      if (inputs.size() == plan.children().size()) {
+        equal = Optional.of(plan.withNewChildren(seq(inputs)));
+      }
     }
-    return input;
+    equal.ifPresent(operator -> operator.copyTagsFrom(plan));
+    return equal;
   }
 
   private static boolean isConversion(SparkPlan plan) {

@@ -23,9 +23,13 @@ public final class UniteAsRows extends Rule<SparkPlan> {
     boolean atRisk =
         plan instanceof UnionExec
             && plan.supportsColumnar()
-            && !(plan.outputPartitioning() instanceof UnknownPartitioning)
+            && claimsPartitioning(plan)
             && Trees.all(plan).anyMatch(PrefixScanExec.class::isInstance);
     return atRisk ? Trees.mapChildren(plan, UniteAsRows::asRows) : plan;
+  }
+
+  static boolean claimsPartitioning(SparkPlan union) {
+    return !(union.outputPartitioning() instanceof UnknownPartitioning);
   }
 
   private static SparkPlan asRows(SparkPlan plan) {

@@ -4,6 +4,7 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.spark.internal.columns.TableReader;
 import io.gpuscan.spark.internal.exec.WindowJob;
+import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.spark.internal.partition.Cuts;
 import io.gpuscan.spark.internal.partition.KeySample;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Cuts a window with no partition keys into pieces before its input is read, from the first rows of
@@ -26,6 +28,9 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 final class Preview {
   /** Enough samples for pieces that are even within a few percent. */
   private static final int SAMPLES_PER_PIECE = 400;
+
+  /** A filter may leave few rows of each batch, and then the preview makes do with those. */
+  private static final int MAX_BATCHES = 64;
 
   private Preview() {}
 
@@ -45,11 +50,21 @@ final class Preview {
                 (origin, rows, context) ->
                     List.of(sample(job, columns, samples, origin, rows, context)).iterator()),
             IntStream.range(0, tasks).map(task -> (int) ((long) task * maps / tasks)));
-    // Files are compressed, so this is too few rows if anything, which only makes the halos safer.
+    // Files are compressed and may be filtered, so this is a rough count. It only sizes the halos.
     long rows =
         source.bytes()
             / Math.max(1, job.spec().columns().stream().mapToInt(ColumnType::width).sum());
     return Cuts.forTasks(job.spec(), found, new TreeMap<>(Map.of(0, pieces)), rows / pieces + 1);
+  }
+
+  private static Iterator<Object> firstBatches(Iterator<Object> input) {
+    int[] batches = {0};
+    return new Pull<>(
+        () -> {
+          Object item = batches[0] < MAX_BATCHES && input.hasNext() ? input.next() : null;
+          batches[0] += item instanceof ColumnarBatch ? 1 : 0;
+          return item;
+        });
   }
 
   private static byte[] sample(
@@ -61,7 +76,9 @@ final class Preview {
       TaskContext context) {
     try (TaskScope scope = job.open(context)) {
       StagingTable staging = new StagingTable(job.spec(), new Bucketing.ByKey(1), scope);
-      new TableReader(columns, input, origin, staging.table(), staging.maxStringBytes()).fill();
+      new TableReader(
+              columns, firstBatches(input), origin, staging.table(), staging.maxStringBytes())
+          .fill();
       Table rows = staging.table().table();
       KeySample.Rate rate =
           new KeySample.Rate(

@@ -1,0 +1,27 @@
+package io.gpuscan.spark.internal.columns;
+
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** The strings of a vector whose buffers we do not know, by its getters. */
+record AnyStrings(ColumnVector vector, boolean binary) implements StringSource {
+  @Override
+  public int length(int row) {
+    return get(row).numBytes();
+  }
+
+  @Override
+  public long copy(int from, int to, long target) {
+    long at = target;
+    for (int row = from; row < to; row++) {
+      UTF8String value = get(row);
+      ValueWriter.copy(value.getBaseObject(), value.getBaseOffset(), at, value.numBytes());
+      at += value.numBytes();
+    }
+    return at;
+  }
+
+  private UTF8String get(int row) {
+    return binary ? UTF8String.fromBytes(vector.getBinary(row)) : vector.getUTF8String(row);
+  }
+}
