@@ -18,6 +18,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.util.Utils;
 import scala.Enumeration;
+import scala.Function1;
 import scala.reflect.ClassTag;
 
 /** Runs Java code over each partition of a parent. */
@@ -59,7 +60,9 @@ public final class TaskRdd<I, O> extends RDD<O> {
         new TaskRdd<>(
             rdd, byte[].class, (index, output, context) -> Pull.map(output, Utils::serialize));
     Set<Object> wanted = partitions.boxed().collect(Collectors.toSet());
-    RDD<byte[]> chosen = PartitionPruningRDD.create(bytes, wanted::contains);
+    RDD<byte[]> chosen =
+        PartitionPruningRDD.create(
+            bytes, (Function1<Object, Object> & Serializable) wanted::contains);
     return list(Jobs.await(new AsyncRDDActions<>(chosen, bytes.elementClassTag()).collectAsync()))
         .stream()
         .map(item -> Utils.<O>deserialize(item, TaskRdd.class.getClassLoader()))
