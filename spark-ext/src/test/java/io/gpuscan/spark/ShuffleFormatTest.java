@@ -41,15 +41,16 @@ class ShuffleFormatTest extends EngineSuite {
 
   @ParameterizedTest
   @CsvSource({
-    "id % 100, id, false, false",
-    "string(id % 100), id, false, false",
-    "id % 100, string(id), false, true",
+    "id % 100, id, , false",
+    "string(id % 100), id, , false",
+    "id % 100, string(id), , true",
+    "id % 100, string(id), false, false",
     "id % 100, id, true, true"
   })
   void onlyCarriedTextOrTheApplicationsSettingCompresses(
-      String key, String carried, boolean asked, boolean compressed) {
-    if (asked) {
-      sc().conf().set("spark.shuffle.compress", "true");
+      String key, String carried, String setting, boolean compressed) {
+    if (setting != null) {
+      sc().conf().set("spark.shuffle.compress", setting);
     }
     view(
         "d",
@@ -61,6 +62,32 @@ class ShuffleFormatTest extends EngineSuite {
     long written = shuffleFiles().stream().mapToLong(File::length).sum();
     assertThat(written).isPositive();
     assertThat(written < result.metric(Metric.SHUFFLE_BYTES)).isEqualTo(compressed);
+    result.matches(Sql.builtin(query));
+  }
+
+  /**
+   * Each task's text is several times the size of a trial. Hashes shrink a little, so a file is
+   * nearly as large as its payloads only if the task gave up. The small budget makes it spill.
+   */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "repeat(md5(string(id)), 8) | 1g | 0 | 0.3",
+        "repeat(md5(string(id)), 8) | 4m | 0 | 0.3",
+        "concat(sha2(string(id), 512), repeat('x', 40)) | 1g | 0.92 | 1"
+      })
+  void textIsCompressedOnlyWhileItShrinksWell(
+      String text, String budget, double least, double most) {
+    set(Setting.TASK_BYTES, budget);
+    view("d", "SELECT id, id % 100 k, " + text + " c, 1 x FROM range(0, 60000, 1, 2)");
+    String query =
+        "SELECT sum(hash(*)) FROM (" + TOTAL.replace("SELECT id,", "SELECT id, c,") + ")";
+
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan();
+
+    double written = shuffleFiles().stream().mapToLong(File::length).sum();
+    assertThat(written / result.metric(Metric.SHUFFLE_BYTES)).isBetween(least, most);
     result.matches(Sql.builtin(query));
   }
 
@@ -104,6 +131,28 @@ class ShuffleFormatTest extends EngineSuite {
 
     assertThat(shuffleFiles()).hasSizeGreaterThan(first.size());
     again.matches(Sql.builtin(TOTAL));
+  }
+
+  /** The sign of a frame's length says whether it is compressed. */
+  @ParameterizedTest
+  @CsvSource({"0, 4", "4, 4", "40, 1"})
+  void aCorruptCompressedFileIsRecomputed(int position, int length) throws IOException {
+    String query = TOTAL.replace("SELECT id", "SELECT c");
+    view("d", "SELECT id, id % 100 k, string(id) c, double(id % 2) x FROM range(0, 6000, 1, 2)");
+    Dataset<Row> totals = session.sql(query);
+    new QueryAssert(totals).runsAsPrefixScan();
+    List<File> first = shuffleFiles();
+    byte[] bytes = Files.readAllBytes(first.get(0).toPath());
+    assertThat(bytes[0]).isNegative();
+    for (int at = position; at < position + length; at++) {
+      bytes[at] ^= -1;
+    }
+    Files.write(first.get(0).toPath(), bytes);
+
+    QueryAssert again = new QueryAssert(totals);
+
+    assertThat(shuffleFiles()).hasSizeGreaterThan(first.size());
+    again.matches(Sql.builtin(query));
   }
 
   @Test

@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.lz4.LZ4SafeDecompressor;
 
 /** The records that {@link FrameWriter} wrote. No byte passes before its frame is checked. */
 final class FrameReader extends InputStream {
   private final InputStream frames;
   private final CRC32C checksum = new CRC32C();
+  private byte[] stored = {};
+  private byte[] expanded = {};
   private ByteBuffer frame = ByteBuffer.allocate(0);
 
   FrameReader(InputStream frames) {
@@ -45,16 +49,25 @@ final class FrameReader extends InputStream {
       return false;
     }
     require(header.remaining() == FrameWriter.HEADER_BYTES, "it ends inside a header");
-    int length = header.getInt();
+    int flip = header.getInt(0) >> 31;
+    int length = header.getInt() ^ flip;
     require(
         length > 0 && length <= FrameWriter.MAX_FRAME_BYTES, "a frame has an impossible length");
-    byte[] bytes = length <= frame.capacity() ? frame.array() : new byte[length];
-    require(frames.readNBytes(bytes, 0, length) == length, "it ends inside a frame");
+    stored = length <= stored.length ? stored : new byte[length];
+    require(frames.readNBytes(stored, 0, length) == length, "it ends inside a frame");
     checksum.reset();
-    checksum.update(bytes, 0, length);
-    require((int) checksum.getValue() == header.getInt(), "a frame fails its checksum");
-    frame = ByteBuffer.wrap(bytes, 0, length);
+    checksum.update(stored, 0, length);
+    require((int) checksum.getValue() == (header.getInt() ^ flip), "a frame fails its checksum");
+    frame = flip == 0 ? ByteBuffer.wrap(stored, 0, length) : expand(length);
     return true;
+  }
+
+  private ByteBuffer expand(int length) {
+    if (expanded.length == 0) {
+      expanded = new byte[FrameWriter.MAX_FRAME_BYTES];
+    }
+    LZ4SafeDecompressor lz4 = LZ4Factory.fastestInstance().safeDecompressor();
+    return ByteBuffer.wrap(expanded, 0, lz4.decompress(stored, 0, length, expanded, 0));
   }
 
   /** Never an EOFException, which Spark's serializer would take for the end of its records. */

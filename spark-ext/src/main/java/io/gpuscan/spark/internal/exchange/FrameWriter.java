@@ -6,6 +6,7 @@ import io.gpuscan.spark.internal.pack.Payload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.spark.unsafe.Platform;
 
@@ -17,6 +18,9 @@ import org.apache.spark.unsafe.Platform;
  * frame:   length (4 bytes, never zero), CRC-32C (4), that many bytes of records
  * record:  length (4), the payload
  * </pre>
+ *
+ * <p>If the records are compressed, as one LZ4 block, the length and the checksum are both
+ * inverted. So a damaged sign fails the check too.
  */
 final class FrameWriter {
   static final int HEADER_BYTES = 8;
@@ -27,10 +31,12 @@ final class FrameWriter {
   private final FileChannel file;
   private final Buffer memory;
   private final ByteBuffer frame;
+  private final Optional<FrameCompressor> compressor;
   private final CRC32C checksum = new CRC32C();
 
   /** The memory holds one frame. */
-  FrameWriter(FileChannel file, Buffer memory) {
+  FrameWriter(FileChannel file, Buffer memory, Optional<FrameCompressor> compressor) {
+    this.compressor = compressor;
     this.file = file;
     this.memory = memory;
     frame = MemoryUtil.directBuffer(memory.address(), (int) memory.size()).position(HEADER_BYTES);
@@ -55,15 +61,17 @@ final class FrameWriter {
 
   /** Ends the frame, if it has any bytes. */
   void flush() throws IOException {
-    int length = frame.position() - HEADER_BYTES;
-    if (length == 0) {
+    if (frame.position() == HEADER_BYTES) {
       return;
     }
+    ByteBuffer stored = compressor.map(lz4 -> lz4.compress(frame)).orElse(frame);
+    int length = stored.position() - HEADER_BYTES;
+    int flip = stored == frame ? 0 : -1;
     checksum.reset();
-    checksum.update(frame.slice(HEADER_BYTES, length));
-    frame.putInt(0, length).putInt(Integer.BYTES, (int) checksum.getValue()).flip();
-    while (frame.hasRemaining()) {
-      file.write(frame);
+    checksum.update(stored.slice(HEADER_BYTES, length));
+    stored.putInt(0, length ^ flip).putInt(Integer.BYTES, (int) checksum.getValue() ^ flip).flip();
+    while (stored.hasRemaining()) {
+      file.write(stored);
     }
     frame.clear().position(HEADER_BYTES);
   }

@@ -29,6 +29,7 @@ final class MapOutput {
   private final TaskScope scope;
   private final PayloadPages pages;
   private final Buffer frame;
+  private final Optional<FrameCompressor> compressor;
   private final List<List<Supplier<Payload>>> held;
 
   /** For each run, where each bucket starts in the spill file, and where the last ends. */
@@ -36,12 +37,16 @@ final class MapOutput {
 
   private FileChannel spills;
 
-  MapOutput(TaskScope scope, int buckets) {
+  MapOutput(TaskScope scope, int buckets, boolean mayCompress) {
     this.scope = scope;
     pages = new PayloadPages(scope, scope::memory);
     long frameBytes = Math.min(FrameWriter.MAX_FRAME_BYTES, scope.conf().taskBytes() / 16);
-    scope.reserve(frameBytes);
+    scope.reserve(mayCompress ? 2 * frameBytes : frameBytes);
     frame = scope.memory().allocate(frameBytes);
+    compressor =
+        mayCompress
+            ? Optional.of(new FrameCompressor(scope.memory(), (int) frameBytes))
+            : Optional.empty();
     held = Stream.<List<Supplier<Payload>>>generate(ArrayList::new).limit(buckets).toList();
     scope.onEviction(this::evict);
   }
@@ -68,7 +73,7 @@ final class MapOutput {
   /** Returns the length of each bucket. */
   long[] writeTo(FileChannel file) throws IOException {
     long[] lengths = new long[held.size()];
-    FrameWriter frames = new FrameWriter(file, frame);
+    FrameWriter frames = new FrameWriter(file, frame, compressor);
     for (int bucket = 0; bucket < lengths.length; bucket++) {
       long start = file.position();
       for (long[] run : runs) {
@@ -96,7 +101,7 @@ final class MapOutput {
       spills = FileChannel.open(path, CREATE, READ, WRITE);
       scope.onClose(() -> delete(path));
     }
-    FrameWriter frames = new FrameWriter(spills, frame);
+    FrameWriter frames = new FrameWriter(spills, frame, compressor);
     long[] starts = new long[held.size() + 1];
     starts[0] = spills.position();
     for (int bucket = 0; bucket < held.size(); bucket++) {

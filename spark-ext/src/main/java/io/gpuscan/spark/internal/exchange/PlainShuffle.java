@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The way in to the uncompressed shuffle. That calls classes which are private to Spark, and which
+ * The way in to our own shuffle files. That calls classes which are private to Spark, and which
  * vendors change, so nothing loads it until {@link #isUsable} has found them all.
  */
 final class PlainShuffle {
@@ -113,8 +113,8 @@ final class PlainShuffle {
   static final class Parts {
     private Parts() {}
 
-    static ShuffleWriteProcessor writer(TaskConf conf, Metrics metrics) {
-      return new PlainWriter(conf, metrics);
+    static ShuffleWriteProcessor writer(boolean mayCompress, TaskConf conf, Metrics metrics) {
+      return new PlainWriter(mayCompress, conf, metrics);
     }
 
     static ShuffledRowRDD reader(

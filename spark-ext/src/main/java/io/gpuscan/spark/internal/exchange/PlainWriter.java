@@ -28,16 +28,18 @@ import scala.Tuple2;
 import scala.collection.Iterator;
 
 /**
- * Writes a map task's shuffle file uncompressed. The file and its index are where Spark's own
- * writer would put them, so Spark serves, migrates and deletes them as usual.
+ * Writes a map task's shuffle file, compressed only where that pays. The file and its index are
+ * where Spark's own writer would put them, so Spark serves, migrates and deletes them as usual.
  */
 final class PlainWriter extends MapWriter {
   private static final long[] NO_CHECKSUMS = {};
 
+  private final boolean mayCompress;
   private final TaskConf conf;
   private final Metrics metrics;
 
-  PlainWriter(TaskConf conf, Metrics metrics) {
+  PlainWriter(boolean mayCompress, TaskConf conf, Metrics metrics) {
+    this.mayCompress = mayCompress;
     this.conf = conf;
     this.metrics = metrics;
   }
@@ -50,7 +52,7 @@ final class PlainWriter extends MapWriter {
     // The manager deletes the files of only those tasks that asked it for a writer.
     manager.getWriter(shuffle.shuffleHandle(), mapId, context, written).stop(false);
     try (TaskScope scope = new TaskScope(context, conf, metrics)) {
-      MapOutput output = new MapOutput(scope, shuffle.partitioner().numPartitions());
+      MapOutput output = new MapOutput(scope, shuffle.partitioner().numPartitions(), mayCompress);
       while (records.hasNext()) {
         Tuple2<?, ?> record = (Tuple2<?, ?>) records.next();
         output.add((Integer) record._1(), Payload.of((InternalRow) record._2()));

@@ -53,11 +53,12 @@ public final class RowShuffle implements Serializable {
   public RowShuffle(
       RDD<Tuple2<Object, InternalRow>> rowsByBucket,
       int buckets,
-      boolean compresses,
+      boolean hasText,
       TaskConf conf,
       Metrics metrics) {
     SparkContext context = rowsByBucket.sparkContext();
-    boolean plain = !compresses && PlainShuffle.isUsable(context);
+    boolean plain = PlainShuffle.isUsable(context);
+    boolean mayCompress = hasText && context.conf().getBoolean("spark.shuffle.compress", true);
     ShuffleDependency<Object, InternalRow, InternalRow> dependency =
         new ShuffleDependency<>(
             rowsByBucket,
@@ -66,7 +67,9 @@ public final class RowShuffle implements Serializable {
             Scala.none(),
             Scala.none(),
             false,
-            plain ? PlainShuffle.Parts.writer(conf, metrics) : new ShuffleWriteProcessor(),
+            plain
+                ? PlainShuffle.Parts.writer(mayCompress, conf, metrics)
+                : new ShuffleWriteProcessor(),
             Scala.anyTag(),
             Scala.anyTag(),
             Scala.anyTag());

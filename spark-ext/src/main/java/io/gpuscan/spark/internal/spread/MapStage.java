@@ -50,7 +50,9 @@ record MapStage(RDD<Object> input, QueryShuffles query) {
             payloadsByBucket, buckets, carriesText(job.spec()), job.conf(), job.metrics()));
   }
 
-  /** Text repays compression. Narrowed numbers do not, and nor do keys, which are mostly short. */
+  /**
+   * Text may repay compression. Narrowed numbers do not, and nor do keys, which are mostly short.
+   */
   private static boolean carriesText(WindowSpec spec) {
     List<Integer> keys =
         Stream.concat(spec.keys().partition().stream(), spec.keys().order().stream())

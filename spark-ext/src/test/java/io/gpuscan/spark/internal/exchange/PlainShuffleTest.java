@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The probe for the private classes of Spark that the uncompressed shuffle calls. */
+/** The probe for the private classes of Spark that our shuffle writer calls. */
 class PlainShuffleTest {
   private static final ClassLoader SPARK = PlainShuffleTest.class.getClassLoader();
 
