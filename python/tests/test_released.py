@@ -1,7 +1,14 @@
-"""The calls of the first release, by keyword and by position. Add to these; never change one."""
+"""The calls of each release, by keyword and by position. Add to these; never change one."""
+
+import inspect
+import subprocess
+import sys
+from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from pyspark.sql import SparkSession, Window
+from pyspark.sql.functions import col, make_dt_interval, timestamp_seconds
 
 import gpuscan
 
@@ -37,6 +44,86 @@ ARRAY_CALLS = [
     ("gpu_tri_solve", {"l": "l", "b": "b"}, [5, -4]),
 ]
 
+# The second release. With a NULL and an uneven step, each option changes a weighted result.
+SERIES = """SELECT *, array(10, 20, 20, 30) edges, array(5, 20) probes, array(2, 0) i
+            FROM VALUES (1, 6, 1), (2, NULL, 5), (3, 2, 4), (4, 10, 2), (8, 4, 7) AS d(t, x, y)"""
+SERIES_CALLS = [
+    ("gpu_clamped_cumsum", {"x": "x", "low": "y", "high": 30}, 22),
+    ("gpu_clamped_cumsum", {"x": "x", "low": None, "high": "y"}, 6),
+    ("gpu_clamped_cumsum", {"x": "x", "low": 0, "high": None, "initial": 0.5}, 22.5),
+    ("gpu_clamped_cumsum", {"x": "x", "low": 0, "high": Decimal("20.5")}, Decimal("20.5")),
+    ("gpu_lag", {"x": "y", "n": 2}, 4),
+    ("gpu_lag", {"x": "y", "n": "x"}, 1),
+    ("gpu_lag", {"x": "y", "n": -1, "default": 9}, 9),
+]
+SEARCH_CALLS = [
+    ("gpu_searchsorted", {"sorted": "edges", "values": "probes"}, [0, 1]),
+    ("gpu_searchsorted", {"sorted": "edges", "values": 20, "right": True}, 3),
+    ("gpu_scatter", {"base": "edges", "indices": "i", "updates": 7}, [7, 20, 7, 30]),
+]
+DECAYS = [
+    {"alpha": 0.3},
+    {"alpha": 0.3, "adjust": False},
+    {"span": 4, "min_periods": 4, "ignore_nulls": False},
+    {"com": 4},
+    {"halflife": 3},
+    {"halflife": 3, "time": "t"},
+    {"com": 4, "min_periods": 5},
+]
+BIAS = {"bias": True}
+# Each function's columns, its other options, and its value on the last row under each decay.
+WEIGHTED_CALLS = [
+    ("gpu_ewma", ["x"], {}, [5.542, 5.652, 5.5023, 5.5393, 5.5399, 5.1245, None]),
+    ("gpu_ewm_sum", ["x"], {}, [14.038, 5.652, 11.4976, 16.352, 16.1969, 9.789, None]),
+    ("gpu_ewm_var", ["x"], {}, [12.4804, 9.3456, 13.7666, 12.1783, 12.1962, 11.3048, None]),
+    ("gpu_ewm_var", ["x"], BIAS, [8.8862, 6.7909, 9.0172, 8.9476, 8.9476, 7.2896, None]),
+    ("gpu_ewm_std", ["x"], {}, [3.5328, 3.0571, 3.7103, 3.4897, 3.4923, 3.3623, None]),
+    ("gpu_ewm_std", ["x"], BIAS, [2.981, 2.6059, 3.0029, 2.9913, 2.9913, 2.6999, None]),
+    ("gpu_ewm_cov", ["x", "y"], {}, [-6.2868, -5.0521, -7.3776, -5.7461, -5.7764, -6.3033, None]),
+    ("gpu_ewm_cov", ["x", "y"], BIAS, [-4.4763, -3.6711, -4.8323, -4.2218, -4.2378, -4.0645, None]),
+    (
+        "gpu_ewm_corr",
+        ["x", "y"],
+        BIAS,
+        [-0.6221, -0.5601, -0.6826, -0.5916, -0.5933, -0.6269, None],
+    ),
+]
+
+OPTIONS = (
+    "alpha=None, adjust=True, *, span=None, com=None, halflife=None, time=None, min_periods=0, "
+    "ignore_nulls=True"
+)
+ARRAY_SCAN = "a, reverse=False, exclusive=False, axis=-1"
+SIGNATURES = {
+    "configure": "builder",
+    "gpu_info": "",
+    "gpu_cumsum": "x",
+    "gpu_cumprod": "x",
+    "gpu_cummax": "x",
+    "gpu_cummin": "x",
+    "gpu_logcumsumexp": "x",
+    "gpu_linear_recurrence": "a, b",
+    "gpu_ewma": f"x, {OPTIONS}",
+    "gpu_ewm_sum": f"x, {OPTIONS}",
+    "gpu_ewm_var": f"x, {OPTIONS}, bias=False",
+    "gpu_ewm_std": f"x, {OPTIONS}, bias=False",
+    "gpu_ewm_cov": f"x, y, {OPTIONS}, bias=False",
+    "gpu_ewm_corr": f"x, y, {OPTIONS}, bias=False",
+    "gpu_clamped_cumsum": "x, low, high, initial=None",
+    "gpu_lag": "x, n, default=None",
+    "gpu_ffill": "x",
+    "gpu_array_cumsum": ARRAY_SCAN,
+    "gpu_array_cumprod": ARRAY_SCAN,
+    "gpu_array_cummax": ARRAY_SCAN,
+    "gpu_array_cummin": ARRAY_SCAN,
+    "gpu_array_logcumsumexp": ARRAY_SCAN,
+    "gpu_gather": "src, indices",
+    "gpu_scatter": "base, indices, updates, reduce='none'",
+    "gpu_masked_scatter": "base, mask, src, offsets=None",
+    "gpu_searchsorted": "sorted, values, right=False",
+    "gpu_tri_solve": "l, b",
+}
+
 
 def test_released_calls_give_the_released_values(spark: SparkSession) -> None:
     columns, expected = [], []
@@ -50,6 +137,62 @@ def test_released_calls_give_the_released_values(spark: SparkSession) -> None:
     last = spark.sql(ROWS).select("t", *columns).orderBy("t").collect()[-1]
 
     assert list(last[1:]) == expected
+
+
+def test_the_calls_of_the_second_release_give_its_values(spark: SparkSession) -> None:
+    by_time = Window.orderBy("t")
+    columns, expected = [], []
+    for call in SERIES_CALLS + SEARCH_CALLS:
+        name, arguments, value = call
+        function = getattr(gpuscan, name)
+        for column in (function(**arguments), function(*arguments.values())):
+            columns.append(column.over(by_time) if call in SERIES_CALLS else column)
+            expected.append(value)
+    for name, inputs, options, values in WEIGHTED_CALLS:
+        for decay, value in zip(DECAYS, values, strict=True):
+            columns.append(getattr(gpuscan, name)(*inputs, **decay, **options).over(by_time))
+            expected.append(pytest.approx(value, abs=1e-4))
+    timed = gpuscan.gpu_ewma(col("x"), halflife=timedelta(seconds=3), time=timestamp_seconds("t"))
+    days = gpuscan.gpu_clamped_cumsum(make_dt_interval("x"), None, timedelta(days=9))
+    columns += [timed.over(by_time), days.over(by_time)]
+    expected += [pytest.approx(5.124452), timedelta(days=9)]
+
+    last = spark.sql(SERIES).select("t", *columns).orderBy("t").collect()[-1]
+
+    assert list(last[1:]) == expected
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_function_keeps_its_parameters(name: str) -> None:
+    """A later release may add a parameter, if it has a default and moves no other."""
+    released = list(inspect.signature(eval(f"lambda {SIGNATURES[name]}: None")).parameters.values())
+    current = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(getattr(gpuscan, name)).parameters.values()
+    ]
+    positional = [parameter for parameter in released if parameter.kind != parameter.KEYWORD_ONLY]
+    added = [parameter for parameter in current if parameter not in released]
+
+    assert name in gpuscan.__all__
+    assert current[: len(positional)] == positional
+    assert set(released) <= set(current)
+    assert all(parameter.default is not parameter.empty for parameter in added)
+
+
+@pytest.mark.parametrize(
+    ("spark_version", "name"),
+    [("3.5", "spark-gpu-scan-3.5_2.12.jar"), ("4.1", "spark-gpu-scan.jar")],
+)
+def test_the_command_keeps_its_options(spark_version: str, name: str) -> None:
+    def output(*options: str) -> str:
+        command = [sys.executable, "-m", "gpuscan", "--spark", spark_version, *options]
+        return subprocess.check_output(command, text=True)
+
+    jar, flags = output("--jar"), output("--flags")
+
+    assert jar.endswith(f"/{name}\n")
+    assert flags.startswith("--jars ")
+    assert output() == jar + flags
 
 
 def test_gpu_info_keeps_its_fields(spark: SparkSession) -> None:

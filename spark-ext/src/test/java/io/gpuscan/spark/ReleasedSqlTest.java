@@ -2,14 +2,18 @@ package io.gpuscan.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuscan.spark.internal.config.EngineChoice;
 import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.config.Settings;
 import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.SparkConf;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The SQL calls and settings of the first release. Add to these; never change one. */
+/** The SQL calls and settings of each release. Add to these; never change one. */
 class ReleasedSqlTest extends EngineSuite {
   private static final String ROWS =
       """
@@ -17,18 +21,32 @@ class ReleasedSqlTest extends EngineSuite {
              array(array(1D, 0D), array(2D, 1D)) l, array(5D, 6D) b
       FROM VALUES (1, 2, 1.50, 'p'), (2, NULL, NULL, NULL), (3, 4, 2.25, NULL) AS d(t, x, money, word)""";
 
+  /** With a NULL and an uneven step, each option of a weighted function changes its results. */
+  private static final String SERIES =
+      "SELECT * FROM VALUES (1, 6, 1), (2, NULL, 5), (3, 2, 4), (4, 10, 2), (8, 4, 7) AS d(t, x, y)";
+
   @ParameterizedTest(name = "{0}")
   @CsvFileSource(resources = "/released-0.1.0.tsv", delimiter = '\t')
   void aCallKeepsItsTypeAndValues(String call, String type, String values) {
-    view("d", ROWS);
+    assertGives(ROWS, call, type, values);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvFileSource(resources = "/released-2a4ab93.tsv", delimiter = '\t')
+  void aCallOfTheSecondReleaseKeepsItsTypeAndValues(String call, String type, String values) {
+    assertGives(SERIES, call, type, values);
+  }
+
+  private void assertGives(String rows, String call, String type, String values) {
+    view("d", rows);
     String calls = "SELECT t, " + call + " c FROM d WINDOW w AS (ORDER BY t)";
 
     QueryAssert result = assertThatQuery("SELECT string(c) FROM (" + calls + ") ORDER BY t");
 
     assertThat(session.sql(calls).schema().apply("c").dataType().catalogString()).isEqualTo(type);
     // An array call gives the same value on each row, and the file has it once.
-    assertThat(result.rows().stream().map(Row::mkString).limit(call.contains(" OVER ") ? 3 : 1))
-        .containsExactly(values.split("; "));
+    List<Row> results = call.contains(" OVER ") ? result.rows() : result.rows().subList(0, 1);
+    assertThat(results.stream().map(Row::mkString)).containsExactly(values.split("; "));
   }
 
   @ParameterizedTest
@@ -46,5 +64,13 @@ class ReleasedSqlTest extends EngineSuite {
         .singleElement()
         .returns(byDefault, setting -> setting.defaultValue().orElse(null))
         .returns(scope, Setting::scope);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"auto, AUTO", "gpu, GPU", "cpu, CPU"})
+  void anEngineKeepsItsName(String name, EngineChoice choice) {
+    SparkConf conf = new SparkConf(false).set("spark.gpuscan.engine", name);
+
+    assertThat(Settings.of(conf).engine()).isEqualTo(choice);
   }
 }
