@@ -13,6 +13,7 @@ SUITES = {
     "FunctionExamplesTest": [],
     "WindowPlanTest": [],
     "NeighbourTest": [],
+    "ShortcutsTest": ["decimalAveragesAndSumsAreSparks", "aRangeOfDaysFollowsTheClocks"],
     "SplitKeyTest": ["aRangeHaloFollowsTheValues", "valuesFarAwayComeAsWitnesses"],
     "RewriteBuiltinsTest": ["rarerAggregatesAndTypes", "anOverflowHasSparksCondition"],
     "ShuffleFormatTest": ["aCorruptFileIsRecomputed", "sparkDeletesTheFiles"],

@@ -4,7 +4,9 @@ import static java.lang.Double.doubleToRawLongBits;
 
 import io.gpuscan.arrow.internal.frame.Bound;
 import io.gpuscan.arrow.internal.frame.Frame;
+import io.gpuscan.sql.internal.shortcut.ZonedAddition;
 import java.math.BigInteger;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
@@ -91,10 +93,11 @@ final class FrameTranslator {
       if (value instanceof Long micros && (Math.abs(micros) < DAY_MICROS || hasEvenDays(type))) {
         return shifted(micros, true);
       }
-      return computed(
-          months
-              ? new TimestampAddYMInterval(key, offset, zone)
-              : timestampAddition(key, offset, zone));
+      if (months) {
+        return computed(new TimestampAddYMInterval(key, offset, zone));
+      }
+      Expression sum = timestampAddition(key, offset, zone);
+      return computed(value instanceof Long micros ? ZonedAddition.of(sum, micros, zoneId()) : sum);
     } else if (type instanceof DecimalType decimal
         && value instanceof Decimal amount
         && amount.scale() == decimal.scale()) {
@@ -116,8 +119,11 @@ final class FrameTranslator {
   }
 
   private boolean hasEvenDays(DataType type) {
-    return type instanceof TimestampNTZType
-        || DateTimeUtils.getZoneId(conf.sessionLocalTimeZone()).getRules().isFixedOffset();
+    return type instanceof TimestampNTZType || zoneId().getRules().isFixedOffset();
+  }
+
+  private ZoneId zoneId() {
+    return DateTimeUtils.getZoneId(conf.sessionLocalTimeZone());
   }
 
   private Bound computed(Expression value) {
@@ -128,8 +134,8 @@ final class FrameTranslator {
     return new Bound.Shifted(offset, offset >> 63, checked);
   }
 
-  private static Expression timestampAddition(
-      Expression key, Expression offset, Option<String> zone) throws Unsupported {
+  static Expression timestampAddition(Expression key, Expression offset, Option<String> zone)
+      throws Unsupported {
     Unsupported unknown = new Unsupported("this version of Spark adds intervals in an unknown way");
     for (String name : TIMESTAMP_ADDITIONS) {
       try {

@@ -15,6 +15,7 @@ import io.gpuscan.arrow.internal.monoid.MonoidSpec;
 import io.gpuscan.arrow.internal.monoid.MonoidType;
 import io.gpuscan.spark.internal.columns.Encoding;
 import io.gpuscan.sql.internal.interop.Trees;
+import io.gpuscan.sql.internal.shortcut.DecimalMean;
 import io.gpuscan.sql.internal.window.BuiltinAggregate;
 import io.gpuscan.sql.internal.window.MonoidAggregate;
 import io.gpuscan.sql.internal.window.VaryingLag;
@@ -26,6 +27,7 @@ import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CheckOverflowInSum;
 import org.apache.spark.sql.catalyst.expressions.CumeDist;
@@ -41,6 +43,7 @@ import org.apache.spark.sql.catalyst.expressions.NthValue;
 import org.apache.spark.sql.catalyst.expressions.PercentRank;
 import org.apache.spark.sql.catalyst.expressions.Rank;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -82,7 +85,7 @@ final class Translator {
   /** The function gives each argument its column. */
   Translator(WindowExpression window, ToIntFunction<Expression> columns, SQLConf conf) {
     this.window = window;
-    this.columns = columns;
+    this.columns = argument -> columns.applyAsInt(asStored(argument));
     this.conf = conf;
   }
 
@@ -253,11 +256,11 @@ final class Translator {
       throw new Unsupported("averages of " + decimal.sql() + " are not accelerated");
     }
     DataType sumType = average.aggBufferAttributes().head().dataType();
-    return finishedBySpark(
-        average,
+    Expression last = lastStep(average, List.of("sum", "count"));
+    return new Translation(
         List.of(sum(average, sumType), count(reals(List.of(x)))),
-        List.of("sum", "count"),
-        List.of(sumType, DataTypes.LongType));
+        List.of(sumType, DataTypes.LongType),
+        parts -> DecimalMean.orStock(last, parts));
   }
 
   private Translation moments(DeclarativeAggregate function, MonoidType monoid, List<String> names)
@@ -271,36 +274,31 @@ final class Translator {
             arguments,
             Collections.nCopies(names.size(), ColumnType.FLOAT64),
             false);
-    return finishedBySpark(
-        function, List.of(moments), names, Collections.nCopies(names.size(), DataTypes.DoubleType));
+    Expression last = lastStep(function, names);
+    return new Translation(
+        List.of(moments),
+        Collections.nCopies(names.size(), DataTypes.DoubleType),
+        parts -> Trees.unbind(last, parts));
   }
 
   /**
-   * Ends with Spark's own last step, so that each version keeps its behaviour.
+   * Spark's own last step of a function. We end with it, so that each version keeps its behaviour.
    *
-   * @param names of the parts of Spark's buffer that the functions' results stand for
+   * @param names of the parts of Spark's buffer, in the order of the results that stand for them
    */
-  private static Translation finishedBySpark(
-      DeclarativeAggregate function,
-      List<WindowFunction> functions,
-      List<String> names,
-      List<DataType> types)
+  private static Expression lastStep(DeclarativeAggregate function, List<String> names)
       throws Unsupported {
     Expression last = function.evaluateExpression();
     if (!Trees.all(last)
         .allMatch(node -> !(node instanceof Attribute part) || names.contains(part.name()))) {
       throw new Unsupported("this function is not accelerated");
     }
-    return new Translation(
-        functions,
-        types,
-        results ->
-            Trees.replace(
-                last,
-                node ->
-                    node instanceof Attribute part
-                        ? Optional.of(results.get(names.indexOf(part.name())))
-                        : Optional.empty()));
+    return Trees.replace(
+        last,
+        node ->
+            node instanceof Attribute part
+                ? Optional.of(new BoundReference(names.indexOf(part.name()), part.dataType(), true))
+                : Optional.empty());
   }
 
   private Aggregate fold(
@@ -328,6 +326,14 @@ final class Translator {
         .map(type::cast)
         .findFirst()
         .orElseThrow(() -> new Unsupported("this version of Spark sums in an unknown way"));
+  }
+
+  /** Spark sums the unscaled values of short decimals, and a column already holds just those. */
+  private static Expression asStored(Expression argument) {
+    return argument instanceof UnscaledValue unscaled
+            && Encoding.of(unscaled.child().dataType()) == Encoding.SMALL_DECIMAL
+        ? unscaled.child()
+        : argument;
   }
 
   /** The engines widen integers and floats as they read them, so those casts need no column. */

@@ -5,6 +5,7 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.sql.internal.interop.Trees;
+import io.gpuscan.sql.internal.shortcut.DoubleToDecimal;
 import io.gpuscan.sql.internal.window.ScanAggregate;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -93,7 +94,7 @@ final class WindowSplit {
     if (needsSpark) {
       stock.add((NamedExpression) rest);
     }
-    results.add(needsSpark ? named.toAttribute() : (NamedExpression) rest);
+    results.add(needsSpark ? named.toAttribute() : (NamedExpression) DoubleToDecimal.within(rest));
   }
 
   private Optional<Expression> extract(Expression node) {
