@@ -4,13 +4,16 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.io.File;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,9 +33,11 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Spark's exchange and operators give a job, ours must give too. */
@@ -141,6 +146,29 @@ class NeighbourTest extends SparkSuite {
     String query = "SELECT k, max(c) FROM (" + KEYED + ") GROUP BY k";
     assertThatQuery(query).runsAsPrefixScan().matchesWithNoMoreShuffles(Sql.builtin(query));
     assertThat(session.sql(query).rdd().getNumPartitions()).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({", ", "false, ", "false, 2m"})
+  void aWriteMakesAboutAsManyFilesAsSparksDoes(
+      String parallelismFirst, String advisory, @TempDir Path folder) {
+    assumeTrue(adaptive, "Without it, Spark writes a file for each shuffle partition.");
+    set("spark.sql.shuffle.partitions", 40);
+    Optional.ofNullable(parallelismFirst)
+        .ifPresent(first -> set("spark.sql.adaptive.coalescePartitions.parallelismFirst", first));
+    Optional.ofNullable(advisory)
+        .ifPresent(size -> set("spark.sql.adaptive.advisoryPartitionSizeInBytes", size));
+    view("d", "SELECT id, id % 5000 k, xxhash64(id) % 1000000000 x FROM range(0, 600000, 1, 2)");
+
+    int ours = filesOf(KEYED, folder.resolve("ours"));
+    int sparks = filesOf(Sql.builtin(KEYED), folder.resolve("sparks"));
+
+    assertThat(ours).isBetween((sparks + 1) / 2, sparks == 1 ? 1 : sparks + 1);
+  }
+
+  private int filesOf(String query, Path folder) {
+    session.sql(query).write().parquet(folder.toString());
+    return session.read().parquet(folder.toString()).inputFiles().length;
   }
 
   @Test

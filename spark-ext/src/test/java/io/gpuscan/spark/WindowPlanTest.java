@@ -255,16 +255,19 @@ class WindowPlanTest extends SparkSuite {
 
   @Test
   void eachTasksRowsLeaveSortedByKeyAndOrder() {
-    List<Row> rows =
-        assertThatQuery("SELECT spark_partition_id(), k, id, c FROM (" + TOTAL + ")")
-            .splitsKeys()
-            .rows();
+    Dataset<Row> totals = session.sql(TOTAL);
+    new QueryAssert(totals).splitsKeys();
 
-    assertThat(rows)
-        .isSortedAccordingTo(
-            Comparator.<Row>comparingInt(row -> row.getInt(0))
-                .thenComparingLong(row -> row.getLong(1))
-                .thenComparingLong(row -> row.getLong(2)));
+    List<List<Long>> places =
+        totals
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .map(row -> row.getLong(1) << 32 | row.getLong(0))
+            .glom()
+            .collect();
+
+    assertThat(places).allSatisfy(task -> assertThat(task).isSorted());
   }
 
   @Test

@@ -58,6 +58,10 @@ public record WindowJob(
     return new WindowJob(columns, other, outputs, topK, conf, metrics, operator);
   }
 
+  public WindowJob withAllRows() {
+    return new WindowJob(columns, spec, outputs, null, conf, metrics, operator);
+  }
+
   /** Evaluates whole keys. */
   public Iterator<ColumnarBatch> evaluate(Supplier<Iterator<Payload>> input, TaskContext context) {
     return lazily(

@@ -6,7 +6,6 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.spark.internal.pack.Payload;
-import java.io.Serializable;
 import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
 
@@ -14,7 +13,7 @@ import java.util.function.IntUnaryOperator;
  * An even sample of one task's keys, of bounded size: one row at random from each stretch of rows.
  * When it is full, it drops every other sample and doubles the stretch.
  */
-public final class KeySample implements AutoCloseable {
+public final class KeySample implements Sampler, AutoCloseable {
   /** The extra columns of the sample's {@link KeyRows}. */
   static final int BUCKET = 0;
 
@@ -29,7 +28,12 @@ public final class KeySample implements AutoCloseable {
    * @param stretch how many rows each stands for at first
    * @param stringBytes how much of a string it keeps
    */
-  public record Rate(int capacity, long stretch, int stringBytes) implements Serializable {}
+  public record Rate(int capacity, long stretch, int stringBytes) implements Sampler.Method {
+    @Override
+    public Sampler open(WindowSpec spec, int origin, Memory memory) {
+      return new KeySample(spec, this, origin, memory);
+    }
+  }
 
   private final int stringBytes;
 
@@ -56,7 +60,7 @@ public final class KeySample implements AutoCloseable {
     nextRow = random.nextLong(stretch);
   }
 
-  /** Only the rows that it takes are asked for their buckets. */
+  @Override
   public void add(Table table, IntUnaryOperator bucketOf) {
     while (nextRow < seen + table.rows()) {
       int row = (int) (nextRow - seen);
@@ -75,7 +79,7 @@ public final class KeySample implements AutoCloseable {
     rows.builder().close();
   }
 
-  /** No bytes if it has no rows. */
+  @Override
   public byte[] toPayload() {
     Table table = rows.builder().table();
     return table.rows() == 0 ? new byte[0] : Payload.bytesOf(table, origin);

@@ -73,9 +73,7 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
     if (plan instanceof PrefixScanExec scan) {
       plan = place(scan, reliance);
     }
-    boolean shuffles =
-        plan instanceof Exchange
-            || (plan instanceof PrefixScanExec scan && scan.placement() != Placement.IN_PLACE);
+    boolean shuffles = plan instanceof Exchange || shufflesItself(plan);
     List<SparkPlan> children = new ArrayList<>();
     for (SparkPlan child : list(plan.children())) {
       boolean required =
@@ -125,7 +123,9 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
     PrefixScanExec asSpark = KeyColumns.arePlain(list(scan.partitionSpec())) ? clustered : scan;
 
     boolean coalesces = Coalescing.isOn(scan.conf()) && wanted.numPartitions() > 1;
-    if (keepsPartitions(scan.window()) || (reliance != Reliance.NOTHING && !coalesces)) {
+    boolean observed = PartitionObservers.see(scan.window());
+    if (keepsPartitions(scan.window())
+        || ((observed || reliance != Reliance.NOTHING) && !coalesces)) {
       return asSpark;
     }
     if (reliance == Reliance.PAIRED_PARTITIONS) {
@@ -134,7 +134,8 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
       return scan.window().stats().sizeInBytes().doubleValue() < small ? scan : asSpark;
     }
     Placement placement = reliance == Reliance.NOTHING ? Placement.SPREAD : Placement.COALESCED;
-    return scan.placed(placement, wanted.numPartitions(), clustered.child());
+    return scan.placed(
+        observed ? Placement.REPEATABLE : placement, wanted.numPartitions(), clustered.child());
   }
 
   /**
@@ -180,14 +181,26 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
    * @param looksThrough the operators that may stand above the scan
    */
   private static Optional<SparkPlan> inOneTask(SparkPlan plan, Predicate<SparkPlan> looksThrough) {
-    if (plan instanceof PrefixScanExec scan && scan.placement() != Placement.IN_PLACE) {
-      return scan.outputPartitioning() instanceof GloballyOrdered
-          ? Optional.of(scan.placed(Placement.CLUSTERED, 1, scan.child()))
-          : Optional.empty();
+    SparkPlan below = plan;
+    while (!shufflesItself(below) && looksThrough.test(below)) {
+      below = below.children().head();
     }
-    return looksThrough.test(plan)
-        ? inOneTask(plan.children().head(), looksThrough)
-            .map(child -> plan.withNewChildren(seq(List.of(child))))
-        : Optional.empty();
+    if (!(below instanceof PrefixScanExec scan
+        && shufflesItself(scan)
+        && scan.outputPartitioning() instanceof GloballyOrdered)) {
+      return Optional.empty();
+    }
+    if (scan.placement() == Placement.REPEATABLE) {
+      // Its partitions must stay as they are in other queries, so one task reads them in turn.
+      return Optional.of(
+          new CoalesceExec(1, plan instanceof CoalesceExec merged ? merged.child() : plan));
+    }
+    SparkPlan single = scan.placed(Placement.CLUSTERED, 1, scan.child());
+    return Optional.of(
+        Trees.replace(plan, node -> Optional.of(single).filter(unused -> node == scan)));
+  }
+
+  private static boolean shufflesItself(SparkPlan plan) {
+    return plan instanceof PrefixScanExec scan && scan.placement() != Placement.IN_PLACE;
   }
 }

@@ -8,6 +8,11 @@ public enum Placement {
   CLUSTERED,
   /** A packed shuffle that merges small buckets, where a later operator needs only whole keys. */
   COALESCED,
+  /**
+   * A packed shuffle into tasks that depend only on the keys, because a later operator can tell
+   * which partition a row is in. Only a window with no partition keys is split.
+   */
+  REPEATABLE,
   /** A packed shuffle into tasks of even size. A key may be split between tasks. */
   SPREAD
 }

@@ -231,6 +231,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
       case CLUSTERED ->
           global ? SinglePartition$.MODULE$ : new HashPartitioning(partitionSpec, buckets);
       case COALESCED -> new KeysTogether(partitionSpec);
+      case REPEATABLE -> global ? new GloballyOrdered(orderSpec) : new KeysTogether(partitionSpec);
       case SPREAD -> global ? new GloballyOrdered(orderSpec) : new UnknownPartitioning(0);
     };
   }
@@ -266,9 +267,11 @@ public final class PrefixScanExec extends JavaUnaryExec {
     return switch (placement) {
       case IN_PLACE -> distributor.inPlace();
       case CLUSTERED -> distributor.clustered(buckets);
-      case COALESCED -> distributor.coalesced(buckets);
+      case COALESCED -> distributor.coalesced(buckets, LastStage.holds(this));
+      case REPEATABLE -> distributor.repeatable(list(outputOrdering()), buckets);
       case SPREAD ->
-          distributor.spread(list(outputOrdering()), buckets, Previewable.of(child(), job));
+          distributor.spread(
+              list(outputOrdering()), buckets, LastStage.holds(this), Previewable.of(child(), job));
     };
   }
 

@@ -10,6 +10,7 @@ public final class WindowRules extends ColumnarRule {
   private WindowRules() {}
 
   public static void inject(SparkSessionExtensions extensions) {
+    extensions.injectPlanNormalizationRule(session -> new KeepOnePartition());
     extensions.injectPlannerStrategy(session -> new WindowStrategy());
     // Adaptive plans are cut into stages before the columnar rules run, so they need it earlier.
     extensions.injectQueryStagePrepRule(session -> new AbsorbExchange());
@@ -22,6 +23,7 @@ public final class WindowRules extends ColumnarRule {
       @Override
       public SparkPlan apply(SparkPlan plan) {
         SparkPlan absorbed = new AbsorbExchange().apply(plan);
+        LastStage.mark(absorbed);
         return new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
       }
     };

@@ -2,6 +2,7 @@ package io.gpuscan.spark.internal.plan;
 
 import static io.gpuscan.sql.internal.interop.Scala.list;
 
+import io.gpuscan.arrow.internal.function.WindowFunction;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.sql.internal.interop.Trees;
@@ -35,6 +36,7 @@ final class WindowSplit {
   private final List<Expression> mayFail = new ArrayList<>();
   private final List<NamedExpression> stock = new ArrayList<>();
   private final List<NamedExpression> results = new ArrayList<>();
+  private final List<WindowFunction> functions = new ArrayList<>();
   private final Set<String> reasons = new LinkedHashSet<>();
 
   WindowSplit(Window window, SQLConf conf) {
@@ -53,6 +55,11 @@ final class WindowSplit {
   /** What our operator computes. */
   List<Expression> calls() {
     return calls;
+  }
+
+  /** Those calls as the engines' functions. Their arguments are not yet given columns. */
+  List<WindowFunction> functions() {
+    return functions;
   }
 
   /** The columns that our operator adds. */
@@ -123,7 +130,9 @@ final class WindowSplit {
   private Optional<Translation> translate(WindowExpression call) {
     try {
       checkKeys();
-      return Optional.of(new Translator(call, argument -> 0, conf).translate());
+      Translation translation = new Translator(call, argument -> 0, conf).translate();
+      functions.addAll(translation.functions());
+      return Optional.of(translation);
     } catch (Unsupported unsupported) {
       reasons.add(Translator.function(call).prettyName() + ": " + unsupported.getMessage());
       return Optional.empty();

@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.FilterExec;
@@ -40,6 +41,9 @@ public final class WindowStrategy extends SparkStrategy {
 
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
+    if (plan instanceof ReturnAnswer) {
+      PartitionObservers.markWindows(plan);
+    }
     if (plan instanceof RepartitionByExpression) {
       // Spark drops that shuffle if the window's partitions match, and leaves no trace of it.
       Trees.all(plan)
@@ -96,7 +100,7 @@ public final class WindowStrategy extends SparkStrategy {
               split.callResults(),
               window,
               cutsFirst ? Optional.empty() : limit.map(RankLimit::topK),
-              spread ? Placement.SPREAD : Placement.IN_PLACE,
+              spread ? spreadPlacement(window) : Placement.IN_PLACE,
               plan);
     }
     for (Expression value : split.mayFail()) {
@@ -113,6 +117,13 @@ public final class WindowStrategy extends SparkStrategy {
     columns.addAll(split.results());
     return Optional.of(
         list(plan.output()).equals(columns) ? plan : new ProjectExec(seq(columns), plan));
+  }
+
+  private static Placement spreadPlacement(Window window) {
+    if (!PartitionObservers.see(window)) {
+      return Placement.SPREAD;
+    }
+    return KeepOnePartition.keeps(window) ? Placement.IN_PLACE : Placement.REPEATABLE;
   }
 
   /** Spark plans such a window itself, unless it has a call that must be rewritten. */

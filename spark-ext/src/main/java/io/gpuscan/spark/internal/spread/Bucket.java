@@ -29,6 +29,10 @@ record Bucket(
     return new Bucket(shuffle, index, rows, bytes, fingerprint, otherSeam, minor, totals);
   }
 
+  Bucket sized(long otherBytes) {
+    return new Bucket(shuffle, index, rows, otherBytes, fingerprint, seam, followsMinorCut, totals);
+  }
+
   /** As few reads as cover some buckets. */
   static List<RowShuffle.Read> reads(List<Bucket> buckets) {
     List<RowShuffle.Read> reads = new ArrayList<>();

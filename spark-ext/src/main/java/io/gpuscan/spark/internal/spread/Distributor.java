@@ -19,7 +19,7 @@ import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.LongUnaryOperator;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.rdd.DeterministicLevel;
@@ -92,41 +92,65 @@ public final class Distributor {
     return read(job.spec(), OptionalInt.of(buckets), tasks);
   }
 
-  /** Whole keys, in as few tasks as adaptive execution would make of Spark's own exchange. */
-  public RDD<ColumnarBatch> coalesced(int maxBuckets) {
-    TaskSizes.Targets targets = targets();
-    Spreader spreader = new Spreader(Splitting.none(job), maps, targets, Integer.MAX_VALUE);
-    LongUnaryOperator bytesPerTask = Coalescing.bytesPerTask(conf, targets.parallelism());
-    return read(
-        job.spec(),
-        OptionalInt.empty(),
-        () -> spreader.coalesced(targets.buckets(maxBuckets), bytesPerTask));
+  /**
+   * Whole keys, in as few tasks as adaptive execution would make of Spark's own exchange.
+   *
+   * @param maxBuckets the partitions that Spark's own exchange would have had
+   * @param lastStage whether no shuffle follows
+   */
+  public RDD<ColumnarBatch> coalesced(int maxBuckets, boolean lastStage) {
+    Spreader spreader = new Spreader(Splitting.none(job), maps, targets(), coalescing(lastStage));
+    return read(job.spec(), OptionalInt.empty(), () -> spreader.coalesced(maxBuckets));
   }
 
-  /**
-   * Tasks of even size, between which a key may be split.
-   *
-   * @param keys the window's partition and order keys
-   * @param maxBuckets the partitions that Spark's own exchange would have had
-   */
+  /** Tasks of even size, between which a key may be split. The keys are the window's own. */
   public RDD<ColumnarBatch> spread(
-      List<SortOrder> keys, int maxBuckets, Optional<PreviewInput> previewable) {
+      List<SortOrder> keys, int maxBuckets, boolean lastStage, Optional<PreviewInput> previewable) {
     TaskSizes.Targets targets = targets();
     Splitting splitting = Splitting.of(job, child, rerun(), keys);
-    int limit = job.spec().keys().partition().isEmpty() ? conf.numShufflePartitions() : maxBuckets;
-    // Without adaptive execution, Spark needs the number of partitions before any job has run.
-    OptionalInt partitions =
-        conf.adaptiveExecutionEnabled()
-            ? OptionalInt.empty()
-            : OptionalInt.of(targets.partitions(targets.buckets(limit)));
-    Spreader spreader =
-        new Spreader(splitting, maps, targets, partitions.orElse(Integer.MAX_VALUE));
+    int limit = isGlobal() ? conf.numShufflePartitions() : maxBuckets;
+    OptionalInt partitions = promised(() -> targets.partitions(targets.buckets(limit)));
+    Spreader spreader = new Spreader(splitting, maps, targets, coalescing(lastStage));
     // A preview would size the tasks for rows that the limit drops.
     Optional<PreviewInput> previewed = job.topK() == null ? previewable : Optional.empty();
     return read(
         splitting.job().spec(),
         partitions,
-        () -> spreader.spread(targets.buckets(limit), previewed));
+        () -> spreader.spread(limit, partitions.orElse(Integer.MAX_VALUE), previewed));
+  }
+
+  /** Tasks that depend only on the keys of the rows. A window with keys must be coalescing. */
+  public RDD<ColumnarBatch> repeatable(List<SortOrder> keys, int maxBuckets) {
+    // How many losers of a top-k limit remain depends on the width of the rows.
+    WindowJob all = job.withAllRows();
+    if (!isGlobal()) {
+      RepeatableSpreader spreader = new RepeatableSpreader(Splitting.none(all), maps);
+      Coalescing coalescing = coalescing(false);
+      return read(job.spec(), OptionalInt.empty(), () -> spreader.keyed(maxBuckets, coalescing));
+    }
+    RepeatableSpreader spreader =
+        new RepeatableSpreader(
+            Splitting.of(all, child, rerun(), keys).withoutTieBreakers(all), maps);
+    TaskSizes.Targets targets = targets();
+    return read(
+        job.spec(),
+        promised(() -> RepeatableSpreader.MAX_GLOBAL_TASKS),
+        () -> spreader.global(targets));
+  }
+
+  private boolean isGlobal() {
+    return job.spec().keys().partition().isEmpty();
+  }
+
+  /** Without adaptive execution, Spark needs the number of partitions before any job has run. */
+  private OptionalInt promised(IntSupplier partitions) {
+    return conf.adaptiveExecutionEnabled()
+        ? OptionalInt.empty()
+        : OptionalInt.of(partitions.getAsInt());
+  }
+
+  private Coalescing coalescing(boolean lastStage) {
+    return Coalescing.of(conf, maps.context(), lastStage);
   }
 
   private RDD<ColumnarBatch> read(

@@ -7,7 +7,7 @@ import java.util.List;
  * What a task that writes a shuffle tells the driver. The arrays are by bucket.
  *
  * @param task its index in its stage
- * @param samples a payload of {@link KeySample} rows, or no bytes
+ * @param samples a payload of sampled rows, or no bytes
  * @param tallies its totals, if it kept any
  */
 record MapReport(

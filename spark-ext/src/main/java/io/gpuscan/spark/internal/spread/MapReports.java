@@ -9,9 +9,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.util.AccumulatorV2;
@@ -21,6 +20,8 @@ import org.apache.spark.util.AccumulatorV2;
  * with maps times buckets. A retried or speculated task reports twice, and counts once.
  */
 final class MapReports extends AccumulatorV2<MapReport, MapReports> {
+  private static final int MERGED_AT_ONCE = 16;
+
   private final int buckets;
 
   /** On an executor. */
@@ -28,16 +29,24 @@ final class MapReports extends AccumulatorV2<MapReport, MapReports> {
 
   // On the driver.
   private final BitSet reported = new BitSet();
-  private final SortedMap<Integer, byte[]> samples = new TreeMap<>();
+  private final transient UnaryOperator<List<byte[]>> merger;
+  private List<byte[]> samples = new ArrayList<>();
   private final List<Tally.Totals> tallies = new ArrayList<>();
   private long[][] sums;
 
   MapReports(int buckets) {
-    this.buckets = buckets;
+    this(buckets, samples -> samples);
   }
 
-  static MapReports register(SparkContext context, int buckets) {
-    MapReports reports = new MapReports(buckets);
+  private MapReports(int buckets, UnaryOperator<List<byte[]>> merger) {
+    this.buckets = buckets;
+    this.merger = merger;
+  }
+
+  /** The merger joins samples into fewer, if it can. */
+  static MapReports register(
+      SparkContext context, int buckets, UnaryOperator<List<byte[]>> merger) {
+    MapReports reports = new MapReports(buckets, merger);
     context.register(reports);
     return reports;
   }
@@ -61,14 +70,14 @@ final class MapReports extends AccumulatorV2<MapReport, MapReports> {
       sums[2][bucket] += report.fingerprints()[bucket];
     }
     if (report.samples().length > 0) {
-      samples.put(report.task(), report.samples());
+      samples.add(report.samples());
+      samples = samples.size() == MERGED_AT_ONCE ? new ArrayList<>(merger.apply(samples)) : samples;
     }
     tallies.addAll(report.tallies());
   }
 
-  /** In the order of their tasks. */
   synchronized List<byte[]> takeSamples() {
-    List<byte[]> taken = List.copyOf(samples.values());
+    List<byte[]> taken = List.copyOf(merger.apply(samples));
     samples.clear();
     return taken;
   }

@@ -27,6 +27,11 @@ record MapStage(RDD<Object> input, QueryShuffles query) {
     return input.sparkContext();
   }
 
+  /** Whether a recomputed partition has its rows in the same order. */
+  boolean keepsOrder() {
+    return TaskRdd.keepsOrder(input);
+  }
+
   RowShuffle shuffle(WindowJob job, Bucketing bucketing, Optional<MapTask.Reporting> reporting) {
     MapTask.Reporting orNull = reporting.orElse(null);
     TaskRdd<Object, Tuple2<Object, InternalRow>> packed =

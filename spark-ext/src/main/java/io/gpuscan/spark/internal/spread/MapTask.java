@@ -4,7 +4,7 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.columns.TableReader;
 import io.gpuscan.spark.internal.exec.WindowJob;
-import io.gpuscan.spark.internal.partition.KeySample;
+import io.gpuscan.spark.internal.partition.Sampler;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.topk.Sieve;
@@ -22,7 +22,7 @@ final class MapTask implements Supplier<List<Packed>> {
    *
    * @param sampledEvery one task in so many samples its keys; none if it is zero
    */
-  record Reporting(MapReports reports, KeySample.Rate rate, int sampledEvery)
+  record Reporting(MapReports reports, Sampler.Method method, int sampledEvery)
       implements Serializable {}
 
   private final int origin;
@@ -31,7 +31,7 @@ final class MapTask implements Supplier<List<Packed>> {
   private final TableReader reader;
   private final Optional<Sieve> sieve;
   private final Optional<Reporting> reporting;
-  private final Optional<KeySample> sample;
+  private final Optional<Sampler> sample;
 
   MapTask(
       WindowJob job,
@@ -56,7 +56,7 @@ final class MapTask implements Supplier<List<Packed>> {
     sample =
         reporting
             .filter(to -> to.sampledEvery > 0 && origin % to.sampledEvery == 0)
-            .map(to -> new KeySample(job.spec(), to.rate, origin, scope.memory()));
+            .map(to -> to.method.open(job.spec(), origin, scope.memory()));
   }
 
   /** The payloads of the next table of rows, or null at the end. */
@@ -66,7 +66,7 @@ final class MapTask implements Supplier<List<Packed>> {
       reporting.ifPresent(
           to ->
               to.reports.add(
-                  staging.report(origin, sample.map(KeySample::toPayload).orElse(new byte[0]))));
+                  staging.report(origin, sample.map(Sampler::toPayload).orElse(new byte[0]))));
       scope.close();
       return null;
     }

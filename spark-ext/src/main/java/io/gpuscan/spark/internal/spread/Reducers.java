@@ -1,6 +1,7 @@
 package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.arrow.internal.function.Aggregate;
+import io.gpuscan.arrow.internal.function.Carry;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.HostMemory;
 import io.gpuscan.arrow.internal.stitch.Needs;
@@ -8,6 +9,7 @@ import io.gpuscan.arrow.internal.stitch.Piece;
 import io.gpuscan.arrow.internal.stitch.Stitcher;
 import io.gpuscan.arrow.internal.stitch.Summary;
 import io.gpuscan.arrow.internal.stitch.Total;
+import io.gpuscan.arrow.internal.stitch.Witnesses;
 import io.gpuscan.spark.internal.exchange.ReaderRdd;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.TaskRdd;
@@ -38,9 +40,12 @@ final class Reducers {
   private final WindowJob job;
   private final SparkContext context;
   private final long targetBytes;
+  private final boolean alwaysSplits;
   private final Needs needs;
 
-  Reducers(WindowJob job, SparkContext context, long targetBytes) {
+  /** If it always splits, a key keeps its several tasks even where they cannot be stitched. */
+  Reducers(WindowJob job, SparkContext context, long targetBytes, boolean alwaysSplits) {
+    this.alwaysSplits = alwaysSplits;
     this.job = job;
     this.context = context;
     this.targetBytes = targetBytes;
@@ -60,7 +65,9 @@ final class Reducers {
       } else {
         assignWhole(whole, tasks);
         Optional<List<Assignment>> split = isSplit(key) ? stitch(key, summaries) : Optional.empty();
-        tasks.addAll(split.orElse(List.of(Assignment.whole(key))));
+        tasks.addAll(
+            split.orElseGet(
+                () -> alwaysSplits && isSplit(key) ? slices(key) : List.of(Assignment.whole(key))));
       }
     }
     assignWhole(whole, tasks);
@@ -110,7 +117,9 @@ final class Reducers {
           new Stitcher(
               job.spec(),
               pieces,
-              Math.max(job.conf().taskBytes(), MAX_HALO_PIECES * largest),
+              alwaysSplits
+                  ? Long.MAX_VALUE
+                  : Math.max(job.conf().taskBytes(), MAX_HALO_PIECES * largest),
               memory);
       List<Assignment> tasks = new ArrayList<>();
       int end = 0;
@@ -131,6 +140,24 @@ final class Reducers {
       }
       return Optional.of(tasks);
     }
+  }
+
+  /** Each task evaluates the whole key, and returns only its own rows. */
+  private List<Assignment> slices(List<Bucket> key) {
+    long fingerprint = key.stream().mapToLong(Bucket::fingerprint).sum();
+    List<Assignment> tasks = new ArrayList<>();
+    long from = 0;
+    for (List<Bucket> own : groups(key)) {
+      long to = from + own.stream().mapToLong(Bucket::rows).sum();
+      if (to > from) {
+        Stitcher.Share share =
+            new Stitcher.Share(
+                0, key.size(), Witnesses.NONE, Witnesses.NONE, Carry.slice(from, to));
+        tasks.add(new Assignment(Bucket.reads(key), new WindowJob.Context(share, fingerprint)));
+      }
+      from = to;
+    }
+    return tasks;
   }
 
   private Map<Bucket, Summary> summaries(List<List<Bucket>> keys) {

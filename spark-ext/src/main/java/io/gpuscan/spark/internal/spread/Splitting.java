@@ -64,6 +64,11 @@ record Splitting(Grain grain, WindowJob job, BitSet fingerprinted) {
         cutsTies ? Grain.ORIGIN : Grain.TIES, job.withSpec(spec.withTieBreakers(breakers)), exact);
   }
 
+  /** Whatever is read of a window, its tied rows must then come in the same order. */
+  Splitting withoutTieBreakers(WindowJob plain) {
+    return job.spec().keys().tieBreakers().isEmpty() ? this : none(plain);
+  }
+
   boolean dividesBuckets() {
     return grain != Grain.BUCKET;
   }

@@ -11,7 +11,7 @@ import io.gpuscan.arrow.internal.pack.Tallies;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.pack.Payload;
-import io.gpuscan.spark.internal.partition.KeySample;
+import io.gpuscan.spark.internal.partition.Sampler;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.SharedGpu;
 import io.gpuscan.spark.internal.resources.TaskScope;
@@ -116,7 +116,7 @@ final class StagingTable {
   }
 
   /** Adds the rows to a sample of keys. */
-  void sampleInto(KeySample sample, int origin) {
+  void sampleInto(Sampler sample, int origin) {
     Table rows = table.table();
     sample.add(rows, row -> firstBucket + packing.buckets().of(rows, row, origin));
   }

@@ -1,11 +1,14 @@
 package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.spark.internal.exchange.RowShuffle;
+import io.gpuscan.spark.internal.partition.HashSample;
 import io.gpuscan.spark.internal.partition.KeySample;
+import io.gpuscan.spark.internal.partition.Sampler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
@@ -73,6 +76,12 @@ final class TaskSizes {
       return sourceBytes >= pieceBytes.orElse(MIN_PREVIEW_BYTES);
     }
 
+    /** The sample of an input that is shuffled must not follow the order of its rows. */
+    Sampler.Method sampling(long rowBytes, boolean inputKeepsOrder) {
+      KeySample.Rate rate = sampleRate(rowBytes);
+      return inputKeepsOrder ? rate : new HashSample.OfRows(rate.capacity(), rate.stringBytes());
+    }
+
     KeySample.Rate sampleRate(long rowBytes) {
       int capacity = Math.max(MIN_SAMPLES, Math.min(8192, TOTAL_SAMPLES / Math.max(1, maps())));
       return new KeySample.Rate(
@@ -90,6 +99,11 @@ final class TaskSizes {
   }
 
   TaskSizes(List<Bucket> buckets, Targets targets) {
+    this(buckets, targets, OptionalDouble.empty());
+  }
+
+  /** If a fraction is given, each task gets that much of the rows, even if it must spill them. */
+  TaskSizes(List<Bucket> buckets, Targets targets, OptionalDouble fraction) {
     this.buckets = buckets;
     long taskBytes = targets.taskBytes;
     totalBytes = bytes().sum();
@@ -100,9 +114,10 @@ final class TaskSizes {
     // Half a task's budget leaves room for the error in the samples.
     largestBytes = Math.max(MIN_TARGET_BYTES, Math.min(MAX_TARGET_BYTES, taskBytes / 2));
     // With tasks of a whole share, the few left for a second wave would double the stage's time.
+    long fastest = Math.max(MIN_TARGET_BYTES, Math.min(largestBytes, fairShare / 2));
     targetBytes =
         targets.pieceBytes.orElse(
-            Math.max(MIN_TARGET_BYTES, Math.min(largestBytes, fairShare / 2)));
+            fraction.isPresent() ? (long) Math.ceil(fraction.getAsDouble() * totalBytes) : fastest);
     // A bucket is hot if it would hold up the stage, or would spill where a typical one does not.
     long outlier =
         Math.min(fairShare / 2 * 3, Math.max(taskBytes, sizes.length == 1 ? 0 : 4 * median));
@@ -114,7 +129,7 @@ final class TaskSizes {
     return targetBytes;
   }
 
-  /** The same where tasks should each have this fraction of the rows, as far as that is safe. */
+  /** The same where tasks should each have this fraction of the rows, as far as that is fast. */
   long targetBytes(double fraction) {
     return (long) Math.min(largestBytes, fraction * totalBytes);
   }
