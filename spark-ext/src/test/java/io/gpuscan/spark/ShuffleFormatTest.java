@@ -184,8 +184,8 @@ class ShuffleFormatTest extends EngineSuite {
   void theGpuReceivesNumbersStillPacked() {
     QueryAssert result = assertThatQuery(TOTAL).runsAsPrefixScan();
 
-    // Only the selected column, a result and its bitmap come back.
-    long uploaded = result.metric(Metric.COPIED_BYTES) - 60000 * 16 - 60000 / 8;
+    // Only the selected column, a result, its bitmap and the edges come back.
+    long uploaded = result.metric(Metric.COPIED_BYTES) - 60000 * 17 - 60000 / 8;
     if (engine == TestEngine.GPU) {
       assertThat(uploaded - result.metric(Metric.SHUFFLE_BYTES)).isBetween(0L, 8L);
     } else {

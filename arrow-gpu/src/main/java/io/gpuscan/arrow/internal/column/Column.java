@@ -68,11 +68,30 @@ public final class Column implements AutoCloseable {
         variable ? borrowed(offsets, 8L * rows + 8) : Region.ABSENT);
   }
 
+  /**
+   * Readies a column of results in host memory to be an input, and returns a view of it. Its NULLs
+   * become zero, as in a {@link TableBuilder}, and the view has a bitmap only if there are any.
+   */
+  public Column asInput(int rows) {
+    boolean hasNulls = false;
+    for (long first = 0; nullable && first < rows; first += 64) {
+      for (long bits = ~validityWord(first); bits != 0; bits &= bits - 1) {
+        long row = first + Long.numberOfTrailingZeros(bits);
+        hasNulls |= row < rows;
+        if (row < rows && type != ColumnType.BYTES) {
+          setBits(row, 0, 0);
+        }
+      }
+    }
+    return view(rows, hasNulls);
+  }
+
   private static Region borrowed(Region region, long bytes) {
     return new Region(Buffer.borrowed(region.address(), bytes));
   }
 
-  Column uploadTo(EngineStream stream) {
+  /** Queues a copy to an engine, whose stream then owns it. */
+  public Column uploadTo(EngineStream stream) {
     UnaryOperator<Region> upload =
         host ->
             host == Region.ABSENT ? host : new Region(stream.upload(host.address(), host.size()));

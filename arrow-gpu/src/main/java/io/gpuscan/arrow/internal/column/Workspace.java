@@ -4,6 +4,9 @@ import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Makes columns in one kind of memory, and owns them. A column may also be closed sooner. */
 public final class Workspace implements AutoCloseable {
@@ -54,6 +57,18 @@ public final class Workspace implements AutoCloseable {
     Column copy = allocateLike(column, rows);
     column.copyTo(copy, stream);
     return copy;
+  }
+
+  /** Becomes the owner of a column that was made elsewhere. */
+  public void adopt(Column column) {
+    columns.add(column);
+  }
+
+  /** Gives away the columns that are wanted, or that a wanted view is of. None may be paged. */
+  public void handOver(Stream<Column> wanted, Workspace heir) {
+    Set<Long> addresses = wanted.map(Column::data).collect(Collectors.toSet());
+    columns.stream().filter(column -> addresses.contains(column.data())).forEach(heir::adopt);
+    columns.removeIf(column -> addresses.contains(column.data()));
   }
 
   public boolean isPaged() {

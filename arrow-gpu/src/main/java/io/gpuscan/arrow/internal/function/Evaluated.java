@@ -14,11 +14,12 @@ import java.util.stream.Stream;
  * Sorted rows with their results. Whoever made the columns closes them.
  *
  * @param outputs the columns that pass through, then the results of each function
+ * @param edges as in {@link SortedRows}, for a later window over the same keys
  * @param own the rows to give, of all that the columns have
  * @param failure the first of them whose result is an error; the rows before it are right
  */
 public record Evaluated(
-    List<Output> outputs, long rows, Carry.Span own, Optional<Failure> failure) {
+    List<Output> outputs, Column edges, long rows, Carry.Span own, Optional<Failure> failure) {
   /**
    * A result that does not fit its type. Its column holds the nearest value that it could.
    *
@@ -29,23 +30,30 @@ public record Evaluated(
   /** The same rows in other columns. Each is moved once, however many outputs share it. */
   public Evaluated moved(UnaryOperator<Column> move) {
     Map<Column, Column> moved = new IdentityHashMap<>();
-    return withOutputs(
+    return new Evaluated(
         outputs.stream()
             .map(output -> output.map(column -> moved.computeIfAbsent(column, move)))
-            .toList());
+            .toList(),
+        moved.computeIfAbsent(edges, move),
+        rows,
+        own,
+        failure);
   }
 
   Evaluated withOutputs(List<Output> others) {
-    return new Evaluated(others, rows, own, failure);
+    return new Evaluated(others, edges, rows, own, failure);
+  }
+
+  /** Each of its columns, once. */
+  public Stream<Column> columns() {
+    Stream<Column> parts =
+        outputs.stream()
+            .flatMap(output -> Stream.of(output.source(), output.positions(), output.fallback()));
+    return Stream.concat(parts, Stream.of(edges)).filter(Objects::nonNull).distinct();
   }
 
   /** The memory that the columns take, unless they are paged. */
   public long bytes() {
-    return outputs.stream()
-        .flatMap(output -> Stream.of(output.source(), output.positions(), output.fallback()))
-        .filter(Objects::nonNull)
-        .distinct()
-        .mapToLong(Column::byteSize)
-        .sum();
+    return columns().mapToLong(Column::byteSize).sum();
   }
 }

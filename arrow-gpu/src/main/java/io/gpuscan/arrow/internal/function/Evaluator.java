@@ -77,7 +77,11 @@ public final class Evaluator {
             evaluator.outputs(functions.get(f), carry.states().get(f), watch.apply(1 + f)));
       }
       return new Evaluated(
-          outputs, sorted.rows(), own, first(stream.read(slots.address(), failures.length)));
+          outputs,
+          sorted.edges(),
+          sorted.rows(),
+          own,
+          first(stream.read(slots.address(), failures.length)));
     }
   }
 

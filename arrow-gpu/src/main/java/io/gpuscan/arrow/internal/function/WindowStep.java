@@ -8,6 +8,9 @@ import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.sort.KeySorter;
 import io.gpuscan.arrow.internal.sort.SortedRows;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -68,11 +71,17 @@ public final class WindowStep {
    */
   public Evaluated evaluate(Carry carry, Optional<Winners> winners) {
     BitSet wanted = spec.evaluatedColumns();
-    spec.outputColumns().forEach(wanted::set);
     spec.functions().stream()
         .filter(Value.class::isInstance)
         .forEach(value -> ((Value) value).fallback().forEach(wanted::set));
-    SortedRows sorted = sortOnEngine(wanted, winners);
+    Map<Column, Column> onHost = new IdentityHashMap<>();
+    SortedRows sorted;
+    if (input instanceof SortedTable table && winners.isEmpty()) {
+      sorted = uploadInOrder(table, wanted, onHost);
+    } else {
+      spec.outputColumns().forEach(wanted::set);
+      sorted = sortOnEngine(wanted, winners);
+    }
     Evaluated evaluated;
     try (Workspace scratch = Workspace.in(stream)) {
       evaluated = Evaluator.evaluate(spec, sorted, carry, stream, scratch, engine);
@@ -83,12 +92,37 @@ public final class WindowStep {
       evaluated = new ValueGather(stream, engine).all(evaluated, text);
     }
     evaluateNanos += lap();
-    if (onDevice) {
-      evaluated = evaluated.moved(column -> host.download(column, sorted.rows(), stream));
-      bytesCopied += evaluated.bytes();
-      copyNanos += lap();
-    }
+    evaluated =
+        evaluated.moved(
+            column ->
+                onHost.containsKey(column) ? onHost.get(column) : download(column, sorted.rows()));
+    copyNanos += lap();
     return evaluated;
+  }
+
+  private Column download(Column column, long rows) {
+    if (!onDevice) {
+      return column;
+    }
+    bytesCopied += column.byteSize();
+    return host.download(column, rows, stream);
+  }
+
+  /**
+   * A column that is not wanted stays on the host, and only passes through the evaluation.
+   *
+   * @param onHost gets the host's own copy of each column of the result
+   */
+  private SortedRows uploadInOrder(SortedTable rows, BitSet wanted, Map<Column, Column> onHost) {
+    HostRows.Uploaded sent = rows.uploadTo(stream, wanted);
+    Map<Integer, Column> columns = new HashMap<>(sent.columns());
+    spec.outputColumns().forEach(index -> columns.putIfAbsent(index, rows.table().column(index)));
+    columns.forEach((index, column) -> onHost.put(column, rows.table().column(index)));
+    Column edges = rows.edges().uploadTo(stream);
+    onHost.put(edges, rows.edges());
+    bytesCopied += onDevice ? sent.bytes() + edges.byteSize() : 0;
+    copyNanos += lap();
+    return new SortedRows(columns, edges, rows.rows());
   }
 
   private SortedRows sortOnEngine(BitSet wanted, Optional<Winners> winners) {

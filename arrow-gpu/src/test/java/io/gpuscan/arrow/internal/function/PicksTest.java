@@ -88,7 +88,8 @@ class PicksTest extends EngineFixture {
       ValueGather gather = new ValueGather(stream, Workspace.in(stream));
 
       Evaluated both =
-          new Evaluated(List.of(first, second), 100, new Carry.Span(0, 100), Optional.empty());
+          new Evaluated(
+              List.of(first, second), null, 100, new Carry.Span(0, 100), Optional.empty());
       List<Output> outputs = gather.all(both, 1999).outputs();
       assertThat(outputs.get(0).positions()).isNull();
       assertThat(outputs.get(1)).isEqualTo(second);

@@ -25,6 +25,7 @@ public final class BatchVector extends ColumnVector {
 
   private static final long BASE = Platform.LONG_ARRAY_OFFSET;
 
+  private final Object producer;
   private final ColumnType stored;
   private final int maxTextBytes;
   private long[] values = new long[0];
@@ -38,8 +39,9 @@ public final class BatchVector extends ColumnVector {
 
   private NestedVector nested;
 
-  private BatchVector(DataType type, int maxTextBytes) {
+  private BatchVector(DataType type, int maxTextBytes, Object producer) {
     super(type);
+    this.producer = producer;
     stored = Encoding.of(type).columnType();
     this.maxTextBytes = maxTextBytes;
     shape = Encoding.of(type) == Encoding.OPAQUE ? NestedType.of(type).orElse(null) : null;
@@ -51,11 +53,18 @@ public final class BatchVector extends ColumnVector {
   }
 
   /** The vectors of one batch. Each keeps its array for text, so each gets an equal share. */
-  public static BatchVector[] of(List<DataType> types) {
+  public static BatchVector[] of(List<DataType> types, Object producer) {
     long texts =
         types.stream().filter(type -> Encoding.of(type).columnType() == ColumnType.BYTES).count();
     int share = (int) (BATCH_TEXT_BYTES / Math.max(2, texts));
-    return types.stream().map(type -> new BatchVector(type, share)).toArray(BatchVector[]::new);
+    return types.stream()
+        .map(type -> new BatchVector(type, share, producer))
+        .toArray(BatchVector[]::new);
+  }
+
+  /** Whatever loads it, so that a window that reads it can ask for the whole column. */
+  public Object producer() {
+    return producer;
   }
 
   /** The most text that it takes at once, unless that is one value. */

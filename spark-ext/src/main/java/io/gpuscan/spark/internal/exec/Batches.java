@@ -11,17 +11,25 @@ import io.gpuscan.arrow.internal.function.Winners;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.columns.BatchVector;
+import io.gpuscan.spark.internal.columns.DeferredVector;
 import io.gpuscan.spark.internal.resources.Metric;
+import io.gpuscan.spark.internal.resources.TaskGuard;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spill.SpillFile;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Hands a task's results to Spark. A batch is good until the next is asked for, even if the results
  * move to disk, or are freed, while Spark is still reading it.
+ *
+ * <p>A window that reads these batches in place may ask for the results themselves. They are then
+ * <i>promised</i>: they stay in memory, after the last batch too, until that window inherits them.
  */
 final class Batches implements Supplier<ColumnarBatch> {
   /** Few enough to stay in a core's cache until Spark has read them. */
@@ -34,7 +42,13 @@ final class Batches implements Supplier<ColumnarBatch> {
   private final WindowTask task;
   private final Carry carry;
   private final BatchVector[] vectors;
+
+  /** The columns of the last batch. */
+  private ColumnVector[] given;
+
   private Held<Evaluated> results;
+  private boolean promised;
+  private boolean defers;
   private long next;
   private long end;
 
@@ -43,7 +57,8 @@ final class Batches implements Supplier<ColumnarBatch> {
     this.scope = scope;
     this.task = task;
     this.carry = carry;
-    vectors = BatchVector.of(job.outputs().stream().map(WindowJob.OutputColumn::type).toList());
+    vectors =
+        BatchVector.of(job.outputs().stream().map(WindowJob.OutputColumn::type).toList(), this);
     scope.onEviction(this::pageOut);
   }
 
@@ -53,6 +68,9 @@ final class Batches implements Supplier<ColumnarBatch> {
       return null;
     }
     scope.checkCancelled();
+    if (promised && next == end) {
+      return null;
+    }
     while (next == end) {
       if (!advance()) {
         scope.close();
@@ -63,12 +81,73 @@ final class Batches implements Supplier<ColumnarBatch> {
     for (int i = 0; i < vectors.length; i++) {
       rows = rowsThatFit(vectors[i], output(i), rows);
     }
+    given = new ColumnVector[vectors.length];
     for (int i = 0; i < vectors.length; i++) {
-      load(vectors[i], output(i), rows);
+      given[i] = load(vectors[i], output(i), next, rows);
     }
     next += rows;
     job.metrics().add(Metric.OUTPUT_ROWS, rows);
-    return new ColumnarBatch(vectors, rows);
+    return new ColumnarBatch(given, rows);
+  }
+
+  WindowJob job() {
+    return job;
+  }
+
+  TaskGuard guard() {
+    return scope.guard();
+  }
+
+  /** The results, if they are in memory, and the batches so far and to come are just their rows. */
+  Optional<Evaluated> wholeResults() {
+    return Optional.ofNullable(results)
+        .filter(held -> !scope.isClosed() && !held.workspace().isPaged() && task.isDone())
+        .map(Held::value)
+        .filter(all -> all.failure().isEmpty() && all.own().from() == 0 && end == all.rows());
+  }
+
+  /** How many rows of the results the batches so far have had. */
+  long rowsGiven() {
+    return next;
+  }
+
+  /** Which of the operator's columns a vector of the last batch is. */
+  OptionalInt columnOf(ColumnVector vector) {
+    return IntStream.range(0, given.length).filter(i -> given[i] == vector).findFirst();
+  }
+
+  boolean gave(int column, ColumnVector vector) {
+    return given[column] == vector;
+  }
+
+  /**
+   * Promises the {@link #wholeResults} to a reader, which then reads batches. The thread is under
+   * this operator's guard all that while, so a column is copied to a batch only if it is read.
+   */
+  void promiseTo(Runnable reader) {
+    promised = true;
+    defers = true;
+    try {
+      reader.run();
+      for (ColumnVector vector : given) {
+        if (vector instanceof DeferredVector deferred) {
+          deferred.loaded();
+        }
+      }
+    } finally {
+      defers = false;
+    }
+  }
+
+  /** Ends the batches, and gives the promised results away. Empty if a join has freed them. */
+  Optional<Held<Evaluated>> leaveTo(TaskScope heir) {
+    if (scope.isClosed()) {
+      return Optional.empty();
+    }
+    Held<Evaluated> left = results;
+    results = null;
+    scope.closeLeavingMemoryTo(heir);
+    return Optional.of(left);
   }
 
   private int rowsThatFit(BatchVector vector, Output output, int most) {
@@ -78,14 +157,17 @@ final class Batches implements Supplier<ColumnarBatch> {
   }
 
   /** An output still has positions on the CPU engine, and where its values would be too long. */
-  private void load(BatchVector vector, Output output, int rows) {
-    if (output.positions() == null) {
-      vector.load(output.source(), next, rows);
-      return;
+  private ColumnVector load(BatchVector vector, Output output, long from, int rows) {
+    if (output.positions() != null) {
+      try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
+        vector.load(new ValueGather(cpu, Workspace.in(cpu)).values(output, from, rows), 0, rows);
+      }
+    } else if (defers) {
+      return new DeferredVector(vector, () -> vector.load(output.source(), from, rows));
+    } else {
+      vector.load(output.source(), from, rows);
     }
-    try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
-      vector.load(new ValueGather(cpu, Workspace.in(cpu)).values(output, next, rows), 0, rows);
-    }
+    return vector;
   }
 
   private Output output(int column) {
@@ -120,6 +202,9 @@ final class Batches implements Supplier<ColumnarBatch> {
   }
 
   private void pageOut() {
+    if (promised) {
+      return;
+    }
     if (results != null
         && !results.workspace().isPaged()
         && results.value().bytes() > 2 * EVICTED_BYTES) {

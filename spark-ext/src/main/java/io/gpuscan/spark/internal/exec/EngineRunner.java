@@ -18,7 +18,6 @@ import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spill.Slice;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 
@@ -33,6 +32,11 @@ final class EngineRunner {
 
   /** A step may take this much of its budget whatever Spark grants, so that a task never crawls. */
   private static final long UNGRANTED_BYTES = 4 << 20;
+
+  /** Makes rows ready for one attempt, in the form that suits its engine. */
+  private interface Input<T> {
+    T use(boolean onGpu, Memory memory, Function<HostRows, T> work);
+  }
 
   private final TaskScope scope;
   private final TaskConf conf;
@@ -67,12 +71,34 @@ final class EngineRunner {
 
   /** Empty if the rows are too many for one step, in which case they are at least two. */
   <T> Optional<Held<T>> run(List<Slice> rows, Function<WindowStep, T> call) {
-    long count = Slice.rows(rows);
-    long bytes = Slice.workingBytes(rows, spec);
+    return run(
+        Slice.rows(rows),
+        Slice.workingBytes(rows, spec),
+        (onGpu, memory, work) -> {
+          if (onGpu && rows.stream().allMatch(Slice::isWholeInMemory)) {
+            return work.apply(
+                scope
+                    .metrics()
+                    .timed(Metric.UNPACK_TIME, () -> new PackedInput(rows, spec.columns())));
+          }
+          try (UnpackedInput input = unpack(rows, memory)) {
+            return work.apply(input);
+          }
+        },
+        call);
+  }
+
+  /** As for payloads. The rows need so much working memory, and must last through every attempt. */
+  <T> Optional<Held<T>> run(HostRows rows, long bytes, Function<WindowStep, T> call) {
+    return run(rows.rows(), bytes, (onGpu, memory, work) -> work.apply(rows), call);
+  }
+
+  private <T> Optional<Held<T>> run(
+      long count, long bytes, Input<T> input, Function<WindowStep, T> call) {
     while (bytes <= reserveStep(count, bytes) || count == 1) {
       scope.checkCancelled();
       try {
-        return Optional.of(attempt(rows, call));
+        return Optional.of(attempt(count, input, call));
       } catch (EngineOutOfMemoryException full) {
         shrink(bytes, count, full);
       }
@@ -98,43 +124,29 @@ final class EngineRunner {
     return stepBytes;
   }
 
-  private <T> Held<T> attempt(List<Slice> rows, Function<WindowStep, T> call) {
-    Optional<SharedGpu> gpu = gpuFor(Slice.rows(rows));
+  /** The input is made ready before the task waits for its turn. */
+  private <T> Held<T> attempt(long count, Input<T> input, Function<WindowStep, T> call) {
+    Optional<SharedGpu> gpu = gpuFor(count);
     Memory memory = scope.memoryFor(gpu);
     Workspace host = Workspace.in(memory);
     lastWasOnGpu = gpu.isPresent();
-    BiFunction<HostRows, EngineStream, T> work =
-        (input, stream) -> measured(new WindowStep(spec, input, stream, host), call);
+    Function<HostRows, T> work =
+        rows -> onStream(gpu, stream -> measured(new WindowStep(spec, rows, stream, host), call));
     try {
-      return new Held<>(
-          gpu.isPresent() ? onGpu(gpu.get(), rows, memory, work) : onCpu(rows, memory, work), host);
+      return new Held<>(input.use(gpu.isPresent(), memory, work), host);
     } catch (RuntimeException failure) {
       host.close();
       throw failure;
     }
   }
 
-  private <T> T onCpu(List<Slice> rows, Memory memory, BiFunction<HostRows, EngineStream, T> work) {
-    try (UnpackedInput input = unpack(rows, memory);
-        EngineStream stream =
-            CpuEngine.get().openStream(fellBack ? Long.MAX_VALUE : conf.engineLimitBytes())) {
-      return work.apply(input, stream);
+  private <T> T onStream(Optional<SharedGpu> gpu, Function<EngineStream, T> work) {
+    if (gpu.isPresent()) {
+      return gpu.get().withStream(conf.engineLimitBytes(), scope.metrics(), work);
     }
-  }
-
-  /** The input is made ready before the task waits for its turn. */
-  private <T> T onGpu(
-      SharedGpu gpu, List<Slice> rows, Memory memory, BiFunction<HostRows, EngineStream, T> work) {
-    Function<HostRows, T> inTurn =
-        input ->
-            gpu.withStream(
-                conf.engineLimitBytes(), scope.metrics(), stream -> work.apply(input, stream));
-    if (rows.stream().allMatch(Slice::isWholeInMemory)) {
-      return inTurn.apply(
-          scope.metrics().timed(Metric.UNPACK_TIME, () -> new PackedInput(rows, spec.columns())));
-    }
-    try (UnpackedInput input = unpack(rows, memory)) {
-      return inTurn.apply(input);
+    try (EngineStream stream =
+        CpuEngine.get().openStream(fellBack ? Long.MAX_VALUE : conf.engineLimitBytes())) {
+      return work.apply(stream);
     }
   }
 

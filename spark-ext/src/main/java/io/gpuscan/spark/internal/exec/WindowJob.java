@@ -69,6 +69,26 @@ public record WindowJob(
         scope -> new Batches(this, scope, new WindowTask(spec, input.get(), scope), Carry.NONE));
   }
 
+  /**
+   * Evaluates an input of rows or of column batches that has whole keys.
+   *
+   * @param pack turns whatever must be packed of that input into payloads
+   */
+  public Iterator<ColumnarBatch> evaluateInPlace(
+      Iterator<?> input,
+      int partition,
+      Function<Iterator<?>, Iterator<Payload>> pack,
+      TaskContext context) {
+    return lazily(
+        context,
+        scope ->
+            new Batches(
+                this,
+                scope,
+                new InPlaceInput(this, scope, input, partition, pack).read(),
+                Carry.NONE));
+  }
+
   /** Evaluates part of a key. */
   public Iterator<ColumnarBatch> evaluate(
       Supplier<Iterator<Payload>> input, Context split, TaskContext context) {

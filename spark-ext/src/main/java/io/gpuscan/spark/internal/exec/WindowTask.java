@@ -43,6 +43,9 @@ final class WindowTask {
   private final Deque<Divider.Part> pending = new ArrayDeque<>();
   private long pagerReserved;
 
+  /** Rows that came as columns and not as payloads, until they are evaluated. */
+  private InheritedRows inherited;
+
   /** Receives the whole input. */
   WindowTask(WindowSpec spec, Iterator<Payload> payloads, TaskScope scope) {
     this.spec = spec;
@@ -50,10 +53,24 @@ final class WindowTask {
     // Pinned, from when the rows so far are sure to go to a GPU still packed.
     store = new PayloadStore(scope, spec.columns(), rows -> scope.memoryFor(scope.gpuFor(rows)));
     runner = new EngineRunner(scope, spec);
+    receive(payloads);
+  }
+
+  private void receive(Iterator<Payload> payloads) {
     List<Slice> input = scope.metrics().timed(Metric.FETCH_TIME, () -> store.receive(payloads));
     if (!input.isEmpty()) {
       pending.push(new Divider.Part(input, spec.keys().partition().isEmpty()));
     }
+  }
+
+  /** Gives a task that received no payloads its rows, of which there must be some. */
+  void inherit(InheritedRows rows) {
+    inherited = rows;
+  }
+
+  /** Whether the last results are all that remain. */
+  boolean isDone() {
+    return inherited == null && pending.isEmpty();
   }
 
   /** The sum of the input's fingerprints. */
@@ -77,6 +94,18 @@ final class WindowTask {
   /** The next results in order, or empty at the end. Close each before asking for the next. */
   Optional<Held<Evaluated>> next(Carry carry, Optional<Winners> winners) {
     releaseOutput();
+    if (inherited != null) {
+      try (InheritedRows rows = inherited) {
+        inherited = null;
+        Optional<Held<Evaluated>> result =
+            rows.evaluate(runner, step -> step.evaluate(carry, winners));
+        runner.keepOnly(result.map(held -> held.value().bytes()).orElse(0L));
+        if (result.isPresent()) {
+          return result;
+        }
+        receive(rows.toPayloads());
+      }
+    }
     while (!pending.isEmpty()) {
       Divider.Part part = pending.pop();
       Optional<Held<Evaluated>> result =

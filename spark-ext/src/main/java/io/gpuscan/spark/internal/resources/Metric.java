@@ -17,6 +17,8 @@ public enum Metric {
   PAGED_ROWS("pagedRows", "rows of keys too large for memory", Unit.COUNT),
   SHARED_SHUFFLES("sharedShuffles", "shuffles reused from an equal window", Unit.COUNT),
   REPACKED_ROWS("repackedRows", "rows shuffled again to split a key", Unit.COUNT),
+  INHERITED_ROWS("inheritedRows", "rows taken over from the window below", Unit.COUNT),
+  PRESORTED_ROWS("presortedRows", "rows that the window below had sorted", Unit.COUNT),
   RETRIES("retries", "retries after out-of-memory", Unit.COUNT),
   SHUFFLE_BYTES("shuffleBytes", "packed bytes shuffled", Unit.BYTES),
   COPIED_BYTES("copiedBytes", "bytes copied to and from the GPU", Unit.BYTES),

@@ -31,6 +31,12 @@ public final class TaskScope implements AutoCloseable {
   private final TaskGuard guard;
   private final List<Runnable> evictions = new ArrayList<>();
   private final Map<Engine, HostMemory> hostMemory = new HashMap<>();
+
+  /** Memory that another scope opened, and how much of it was in use when it came here. */
+  private final List<HostMemory> inherited = new ArrayList<>();
+
+  private long inheritedBytes;
+
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private volatile Thread worker = Thread.currentThread();
   private final AtomicLong reserved = new AtomicLong();
@@ -154,6 +160,20 @@ public final class TaskScope implements AutoCloseable {
     metrics.add(metric, bytes);
   }
 
+  /**
+   * Closes this scope, but leaves its host memory to another, with the buffers that are open in it.
+   * The thread must be under the guards of both. The heir makes its own reservation.
+   */
+  public void closeLeavingMemoryTo(TaskScope heir) {
+    reportPeak();
+    inherited.addAll(hostMemory.values());
+    hostMemory.clear();
+    heir.inheritedBytes += inherited.stream().mapToLong(Memory::usedBytes).sum();
+    heir.inherited.addAll(inherited);
+    inherited.clear();
+    close();
+  }
+
   public void onClose(Runnable cleanup) {
     cleanups.push(cleanup);
   }
@@ -169,13 +189,20 @@ public final class TaskScope implements AutoCloseable {
         cleanups.pop().run();
       }
     } finally {
-      if (!hostMemory.isEmpty()) {
-        metrics.add(
-            Metric.PEAK_BYTES, hostMemory.values().stream().mapToLong(Memory::peakBytes).sum());
-      }
+      reportPeak();
       hostMemory.values().forEach(HostMemory::close);
       hostMemory.clear();
+      inherited.forEach(HostMemory::close);
+      inherited.clear();
       release(Long.MAX_VALUE);
+    }
+  }
+
+  private void reportPeak() {
+    if (!hostMemory.isEmpty()) {
+      metrics.add(
+          Metric.PEAK_BYTES,
+          inheritedBytes + hostMemory.values().stream().mapToLong(Memory::peakBytes).sum());
     }
   }
 }

@@ -65,15 +65,17 @@ public final class Distributor {
         input,
         ColumnarBatch.class,
         (index, rows, context) ->
-            shipped.evaluate(
-                () -> {
+            shipped.evaluateInPlace(
+                rows,
+                index,
+                rest -> {
                   MapTask tables =
                       new MapTask(
                           shipped,
                           new Bucketing.Unshuffled(),
                           Optional.empty(),
                           index,
-                          rows,
+                          rest,
                           context);
                   return Pull.map(Pull.flatMap(new Pull<>(tables), List::iterator), Payload::of);
                 },
