@@ -9,15 +9,37 @@ import io.gpuscan.arrow.internal.shim.MemoryUtil;
 public final class Bytes {
   private Bytes() {}
 
-  /** Copies whole words, so it may read and overwrite up to 7 bytes past the ends. */
+  /**
+   * Copies whole words, and at least one, so it may read and overwrite up to 8 bytes past the ends.
+   * It has no loop, since setting one up takes longer than copying a short string.
+   */
   public static void append(long from, long to, int length) {
+    copyWord(from, to, 0);
+    if (length <= 8) {
+      return;
+    }
+    copyWord(from, to, 8);
+    if (length <= 16) {
+      return;
+    }
     if (length > 64) {
       MemoryUtil.copyMemory(from, to, length);
       return;
     }
-    for (int i = 0; i < length; i += 8) {
-      MemoryUtil.putLong(to + i, MemoryUtil.getLong(from + i));
+    copyPair(from, to, length - 16);
+    if (length > 32) {
+      copyPair(from, to, 16);
+      copyPair(from, to, length - 32);
     }
+  }
+
+  private static void copyWord(long from, long to, long at) {
+    MemoryUtil.putLong(to + at, MemoryUtil.getLong(from + at));
+  }
+
+  private static void copyPair(long from, long to, long at) {
+    copyWord(from, to, at);
+    copyWord(from, to, at + 8);
   }
 
   /** How many bytes two strings start with in common, up to a limit that neither is below. */

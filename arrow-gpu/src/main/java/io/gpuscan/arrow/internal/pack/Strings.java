@@ -48,17 +48,9 @@ final class Strings {
     long at = cursor;
     for (int i = start; i < end; i++) {
       long offset = offset(order[i]);
-      long length = offset(order[i] + 1) - offset - prefixBytes;
-      if (length > 64) {
-        MemoryUtil.copyMemory(tails + offset, at, length);
-      } else if (length > 0) {
-        MemoryUtil.putLong(at, MemoryUtil.getLong(tails + offset));
-        for (long word = 8; word < length; word += 8) {
-          MemoryUtil.putLong(at + word, MemoryUtil.getLong(tails + offset + word));
-        }
-      } else {
-        continue;
-      }
+      // An empty string has no prefix, and no tail.
+      int length = (int) Math.max(0, offset(order[i] + 1) - offset - prefixBytes);
+      Bytes.append(length == 0 ? data : tails + offset, at, length);
       at += length;
     }
     return at;

@@ -11,6 +11,8 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 
 /** Puts host columns in an order, which is the address of so many 32-bit row numbers. */
 record CpuGather(long order, int rows) {
+  private static final int BLOCK_ROWS = 512;
+
   void gather(Column from, Column to) {
     if (from.type() == ColumnType.BYTES) {
       gatherBytes(from, to);
@@ -48,23 +50,51 @@ record CpuGather(long order, int rows) {
     }
   }
 
+  /**
+   * Finds where a block of strings lie before it copies any. Each of the two loops is then short,
+   * and no read waits for another, so that their cache misses overlap.
+   */
   private void gatherBytes(Column from, Column to) {
-    long end = 0;
+    long[] starts = new long[Math.min(rows, BLOCK_ROWS)];
     to.setOffset(0, 0);
-    for (int i = 0; i < rows; i++) {
-      int length = from.length(row(i));
-      Bytes.append(from.address(row(i)), to.data() + end, length);
-      end += length;
-      to.setOffset(i + 1, end);
+    for (int first = 0; first < rows; first += BLOCK_ROWS) {
+      int count = Math.min(BLOCK_ROWS, rows - first);
+      long offsets = to.offsets() + 8L * first;
+      findStrings(from.offsets(), first, count, starts, offsets);
+      copyStrings(from.data(), starts, count, offsets, to.data());
     }
   }
 
+  /** The first of the target's offsets is already written. */
+  private void findStrings(long from, int first, int count, long[] starts, long offsets) {
+    long end = getLong(offsets);
+    for (int i = 0; i < count; i++) {
+      long offset = from + 8L * row(first + i);
+      starts[i] = getLong(offset);
+      end += getLong(offset + 8) - starts[i];
+      putLong(offsets + 8L * i + 8, end);
+    }
+  }
+
+  private static void copyStrings(long from, long[] starts, int count, long offsets, long to) {
+    long start = getLong(offsets);
+    for (int i = 0; i < count; i++) {
+      long end = getLong(offsets + 8L * i + 8);
+      Bytes.append(from + starts[i], to + start, (int) (end - start));
+      start = end;
+    }
+  }
+
+  /** A word at a time and with no branch, since NULLs cannot be predicted. */
   private void gatherValidity(Column from, Column to) {
-    to.setAllValid(rows);
-    for (int i = 0; i < rows; i++) {
-      if (!from.isValid(row(i))) {
-        to.setNull(i);
+    long bitmap = from.validity();
+    for (int first = 0; first < rows; first += 64) {
+      long nulls = 0;
+      for (int bit = 0, count = Math.min(64, rows - first); bit < count; bit++) {
+        int row = row(first + bit);
+        nulls |= (~getLong(bitmap + 8L * (row >>> 6)) >>> row & 1) << bit;
       }
+      putLong(to.validity() + first / 8, ~nulls);
     }
   }
 }
