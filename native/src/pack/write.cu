@@ -5,8 +5,6 @@
 namespace gpuscan::pack {
 namespace {
 
-constexpr int kThreadsPerString = 8;
-
 __device__ void write_number(const gs_narrowed& numbers, int64_t bucket, int64_t rank,
                              uint64_t value, uint8_t* output) {
   if (numbers.places == nullptr) return;
