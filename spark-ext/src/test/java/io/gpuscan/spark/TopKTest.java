@@ -80,6 +80,16 @@ class TopKTest extends EngineSuite {
     assertThat(limited(query).metric(Metric.DROPPED_ROWS)).as("after the pause").isPositive();
   }
 
+  @ParameterizedTest
+  @CsvSource({"100, 0", "500, 1000"})
+  void aFewLosersAreNotWorthRemoving(int repeats, long dropped) {
+    view("d", "SELECT id, id %% 2000 %% %d k FROM range(0, 4000, 1, 2)".formatted(2000 - repeats));
+
+    QueryAssert result = limited(top("rank() OVER (PARTITION BY k ORDER BY id)", 1));
+
+    assertThat(result.metric(Metric.DROPPED_ROWS)).isEqualTo(dropped);
+  }
+
   @Test
   void laterOrderKeysDoNotDecideBetweenValuesThatLookAlike() {
     view(

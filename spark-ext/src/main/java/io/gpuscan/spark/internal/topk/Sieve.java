@@ -28,6 +28,9 @@ public final class Sieve {
   /** After a trial that did not pay, so many times its rows pass unseen. */
   private static final int PAUSE = 32;
 
+  /** Closing the gaps copies every row that stays, which costs more than a few losers do. */
+  private static final int COMPACTS_ABOVE_ONE_IN = 8;
+
   private final TopK top;
   private final OrderPrefix order;
   private final KeyNumbers keys;
@@ -99,10 +102,11 @@ public final class Sieve {
     int listed = shortlist(rows);
     enter(table, listed, sifted);
     int count = recheck(table, listed);
-    if (count < rows) {
-      builder.retain(kept, count);
-    }
     judge(rows - sifted, rows - count);
+    if (rows - count <= rows / COMPACTS_ABOVE_ONE_IN) {
+      return 0;
+    }
+    builder.retain(kept, count);
     return rows - count;
   }
 
