@@ -28,6 +28,15 @@ class FilteredColumnsTest extends EngineSuite {
   private static final int ROWS = 3000;
   private static final AtomicLong CALLS = new AtomicLong();
 
+  /** The files lack the last two columns. */
+  private static final String SCHEMA =
+      """
+      id BIGINT, n BIGINT, s STRING, text STRING, bin BINARY, flag BOOLEAN, i8 TINYINT, i16 SMALLINT,
+      i32 INT, f32 FLOAT, f64 DOUBLE, d7 DECIMAL(7, 2), d15 DECIMAL(15, 2), d38 DECIMAL(38, 3),
+      ts TIMESTAMP, part INT, label STRING, nested STRUCT<a BIGINT, b STRUCT<c STRING>>,
+      list ARRAY<BIGINT>, dict MAP<BIGINT, STRING>, added BIGINT, note STRING
+      """;
+
   @TempDir static Path folder;
 
   @BeforeEach
@@ -43,7 +52,7 @@ class FilteredColumnsTest extends EngineSuite {
               md5(string(id)) text, IF(id % 4 = 0, NULL, binary(string(id))) bin, nullif(id % 3, 2) = 1 flag,
               tinyint(id % 99) i8, smallint(-id) i16, int(id) i32, float(id / 3) f32, id / 7 f64,
               CAST(nullif(id % 50, 7) - 9 AS DECIMAL(7, 2)) d7, CAST(nullif(id % 60, 8) - 9 AS DECIMAL(15, 2)) d15,
-              CAST(nullif(id % 70, 9) - 30 AS DECIMAL(30, 3)) * 1234567890123456789012BD d38,
+              CAST((nullif(id % 70, 9) - 30) * 1234567890123456789012BD AS DECIMAL(38, 3)) d38,
               timestamp_seconds(id) ts, id % 2 part, concat('p', id % 2) label,
               IF(id % 5 = 0, NULL, struct(id % 6 a, struct(string(id) c) b)) nested, array(id, NULL) list, map(id, 'v') dict
             FROM range(0, #, 1, 2)
@@ -53,7 +62,11 @@ class FilteredColumnsTest extends EngineSuite {
         .mode("ignore")
         .partitionBy("part", "label")
         .parquet(folder.resolve("d").toString());
-    session.read().parquet(folder.resolve("d").toString()).createOrReplaceTempView("wide");
+    session
+        .read()
+        .schema(SCHEMA)
+        .parquet(folder.resolve("d").toString())
+        .createOrReplaceTempView("wide");
     session.table("wide").drop("nested", "list", "dict").createOrReplaceTempView("d");
     set("spark.sql.parquet.columnarReaderBatchSize", 300);
   }
@@ -153,6 +166,15 @@ class FilteredColumnsTest extends EngineSuite {
         """
         SELECT *, sum(d15) OVER (PARTITION BY s ORDER BY id) b
         FROM (SELECT *, lag(d38) OVER (PARTITION BY s ORDER BY id) a FROM d) WHERE a > 0 OR n = 1
+        """);
+  }
+
+  @Test
+  void aWindowsNestedValuesAreFilteredForTheNext() {
+    assertKeepsBatches(
+        """
+        SELECT *, max(a.b.c) OVER (PARTITION BY s ORDER BY id) b
+        FROM (SELECT id, s, list, dict, lag(nested) OVER (PARTITION BY s ORDER BY id) a FROM wide) WHERE a.a > 1
         """);
   }
 

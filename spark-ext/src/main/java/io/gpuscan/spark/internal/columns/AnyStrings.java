@@ -11,14 +11,13 @@ record AnyStrings(ColumnVector vector, boolean binary) implements StringSource {
   }
 
   @Override
-  public long copy(int from, int to, long target) {
+  public void copy(VectorRange range, long target) {
     long at = target;
-    for (int row = from; row < to; row++) {
-      UTF8String value = get(row);
+    for (int i = 0; i < range.values(); i++) {
+      UTF8String value = get(range.rowOfValue(i));
       ValueWriter.copy(value.getBaseObject(), value.getBaseOffset(), at, value.numBytes());
       at += value.numBytes();
     }
-    return at;
   }
 
   private UTF8String get(int row) {

@@ -1,7 +1,5 @@
 package io.gpuscan.spark.internal.columns;
 
-import io.gpuscan.arrow.internal.column.Column;
-import io.gpuscan.arrow.internal.column.TableBuilder;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +10,7 @@ import org.apache.spark.unsafe.Platform;
  * The Arrow buffers behind one of Comet's vectors, which are copied in bulk. Comet renames Arrow's
  * classes, so the addresses come by reflection. They are good until Comet's next batch.
  */
-final class CometColumn implements StringSource {
+final class CometColumn implements OffsetStrings {
   private static final String PLAIN_VECTOR = "org.apache.comet.vector.CometPlainVector";
 
   /**
@@ -61,13 +59,11 @@ final class CometColumn implements StringSource {
         }
       };
 
-  private final ColumnVector vector;
   private final Encoding layout;
   private final long data;
   private final long offsets;
 
-  private CometColumn(ColumnVector vector, Encoding layout, long data, long offsets) {
-    this.vector = vector;
+  private CometColumn(Encoding layout, long data, long offsets) {
     this.layout = layout;
     this.data = data;
     this.offsets = offsets;
@@ -89,28 +85,20 @@ final class CometColumn implements StringSource {
       }
       boolean variable = layout == Encoding.STRING || layout == Encoding.BINARY;
       long offsets = variable ? (long) getters.offsets.invoke(arrow) : 0;
-      return new CometColumn(vector, layout, (long) getters.data.invoke(arrow), offsets);
+      return new CometColumn(layout, (long) getters.data.invoke(arrow), offsets);
     } catch (ReflectiveOperationException failure) {
       throw new IllegalStateException("Comet did not give the buffers of a column.", failure);
     }
   }
 
-  /** Copies values of a fixed width to a row of a table. */
-  void copyValues(int from, int count, TableBuilder table, int index, int row) {
-    Column column = table.column(index);
-    long width = column.type().width();
-    long target = column.data() + width * row;
+  /** Copies values of a fixed width. Those of NULLs mean nothing. */
+  void copyValues(int from, int count, long width, long target) {
     if (width == layout.columnType().width()) {
       Platform.copyMemory(null, data + width * from, null, target, width * count);
     } else {
       // Every Arrow decimal has 128 bits, and a short one is the lower half.
       for (int i = 0; i < count; i++) {
         Platform.putLong(null, target + 8L * i, Platform.getLong(null, data + 16L * (from + i)));
-      }
-    }
-    for (int i = 0; vector.hasNull() && i < count; i++) {
-      if (vector.isNullAt(from + i)) {
-        table.putNull(index, row + i);
       }
     }
   }
@@ -121,13 +109,12 @@ final class CometColumn implements StringSource {
   }
 
   @Override
-  public long copy(int from, int to, long target) {
-    int bytes = offset(to) - offset(from);
-    ValueWriter.copy(null, data + offset(from), target, bytes);
-    return target + bytes;
+  public void copyBytes(int start, int length, long target) {
+    ValueWriter.copy(null, data + start, target, length);
   }
 
-  private int offset(int row) {
+  @Override
+  public int offset(int row) {
     return Platform.getInt(null, offsets + 4L * row);
   }
 }

@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import scala.collection.immutable.Seq;
 
@@ -47,7 +48,16 @@ final class LoopEnds extends JavaUnaryExec implements CodegenSupport {
       String vector =
           context.addMutableState(ColumnVector.class.getName(), "vector", name -> "", true, true);
       vectors.append("%s = loopBatch.column(%s);\n".formatted(vector, values.size()));
-      values.add(read(context, column, vector, row));
+      String get = CodeGenerator.getValueFromVector(vector, column.dataType(), row);
+      if (column.dataType() instanceof StringType) {
+        String type = LoopStrings.class.getName();
+        String strings =
+            context.addMutableState(
+                type, "strings", name -> "%s = new %s();".formatted(name, type), true, true);
+        vectors.append("%s.open(%s);\n".formatted(strings, vector));
+        get = "%s.get(%s)".formatted(strings, row);
+      }
+      values.add(read(context, column, "%s.isNullAt(%s)".formatted(vector, row), get));
     }
     return """
           %s
@@ -63,18 +73,17 @@ final class LoopEnds extends JavaUnaryExec implements CodegenSupport {
   }
 
   private static ExprCode read(
-      CodegenContext context, Attribute column, String vector, String row) {
+      CodegenContext context, Attribute column, String missing, String get) {
     DataType type = column.dataType();
     String value = context.freshName("value");
     String isNull = context.freshName("isNull");
     String declared = CodeGenerator.javaType(type) + " " + value;
-    String get = CodeGenerator.getValueFromVector(vector, type, row);
+
     Code code = new Code();
     code.add(
         column.nullable()
-            ? "boolean %s = %s.isNullAt(%s);\n%s = %1$s ? %s : (%s);"
-                .formatted(
-                    isNull, vector, row, declared, CodeGenerator.defaultValue(type, false), get)
+            ? "boolean %s = %s;\n%s = %1$s ? %s : (%s);"
+                .formatted(isNull, missing, declared, CodeGenerator.defaultValue(type, false), get)
             : "%s = %s;".formatted(declared, get));
     return new ExprCode(
         code.block(),

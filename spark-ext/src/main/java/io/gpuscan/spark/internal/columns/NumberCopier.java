@@ -4,6 +4,8 @@ import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import java.util.function.IntToLongFunction;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.execution.vectorized.OffHeapColumnVector;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -17,162 +19,169 @@ final class NumberCopier {
   private final int index;
   private final DataType type;
   private final Encoding encoding;
-  private ColumnVector vector;
-
-  /** The rows of the vector that a filter kept, or null for all. */
-  private int[] rows;
-
-  private boolean hasNulls;
+  private final long width;
+  private final VectorRange range = new VectorRange();
 
   NumberCopier(TableBuilder table, int index, DataType type) {
     this.table = table;
     this.index = index;
     this.type = type;
-    this.encoding = Encoding.of(type);
+    encoding = Encoding.of(type);
+    width = encoding.columnType().width();
   }
 
-  /** Copies a range of a vector to the rows that follow the table's. */
+  /** Copies a range of a batch's column to the rows that follow the table's. */
   void copy(ColumnVector column, int from, int count) {
-    vector = SelectedVector.baseOf(column);
-    rows = SelectedVector.rowsOf(column);
-    hasNulls = vector.hasNull();
-    long target = table.column(index).address(table.rows());
-    CometColumn arrow = rows == null ? CometColumn.of(vector, encoding) : null;
+    range.set(column, from, count);
+    if (range.values() > 0) {
+      copyValues(range.vector(), table.column(index).address(table.rows()));
+    }
+    for (int i = 0; i < range.nulls(); i++) {
+      table.putNull(index, table.rows() + range.positionOfNull(i));
+    }
+  }
+
+  /** It may write anything for a NULL. */
+  private void copyValues(ColumnVector vector, long target) {
+    boolean hasGaps = range.span() > range.size();
+    CometColumn arrow = hasGaps ? null : CometColumn.of(vector, encoding);
     if (arrow != null) {
-      arrow.copyValues(from, count, table, index, table.rows());
-    } else if (vector instanceof BatchVector own
-        && (rows == null || encoding == Encoding.LARGE_DECIMAL)) {
-      copyRuns(own, from, count);
+      arrow.copyValues(range.row(0), range.size(), width, target);
+    } else if (vector instanceof BatchVector own && !hasGaps) {
+      own.copyValues(range.row(0), range.size(), target);
+    } else if (isSparks(vector)
+        && isStoredAlike()
+        && !((WritableColumnVector) vector).hasDictionary()) {
+      copyArray(vector, target);
     } else {
-      copyValues(from, count, target);
+      copyByGetter(vector, target);
     }
   }
 
-  /** Each kind has a loop of its own, so that the JVM can inline its getter. */
-  private void copyValues(int from, int count, long target) {
-    boolean sparks = vector instanceof WritableColumnVector;
+  private static boolean isSparks(ColumnVector vector) {
+    return vector instanceof OnHeapColumnVector || vector instanceof OffHeapColumnVector;
+  }
+
+  /** Whether Spark's vectors keep a value as the same 4 or 8 bytes that the table does. */
+  private boolean isStoredAlike() {
+    return (width == 4 || width == 8) && !DecimalType.is32BitDecimalType(type);
+  }
+
+  /** Spark hands out a range of plain values with one copy, which is faster than its getters. */
+  private void copyArray(ColumnVector vector, long target) {
+    int first = range.row(0);
+    Object array =
+        switch (encoding) {
+          case INT -> vector.getInts(first, range.span());
+          case FLOAT -> vector.getFloats(first, range.span());
+          case DOUBLE -> vector.getDoubles(first, range.span());
+          default -> vector.getLongs(first, range.span());
+        };
+    long start = width == 8 ? Platform.LONG_ARRAY_OFFSET : Platform.INT_ARRAY_OFFSET;
+    if (range.span() == range.size()) {
+      Platform.copyMemory(array, start, null, target, width * range.size());
+    } else if (width == 8) {
+      for (int at = 0; at < range.size(); at++) {
+        Platform.putLong(
+            null, target + 8L * at, Platform.getLong(array, start + 8L * (range.row(at) - first)));
+      }
+    } else {
+      for (int at = 0; at < range.size(); at++) {
+        Platform.putInt(
+            null, target + 4L * at, Platform.getInt(array, start + 4L * (range.row(at) - first)));
+      }
+    }
+  }
+
+  /** Each common type has a loop of its own, so that the JVM can inline its getter. */
+  private void copyByGetter(ColumnVector vector, long target) {
     switch (encoding) {
-      case BOOLEAN -> copyBooleans(from, count, target);
-      case INT -> copyInts(from, count, target);
-      case LONG -> copyLongs(from, count, target);
-      case DOUBLE -> copyDoubles(from, count, target);
-      case BYTE -> copyBits(from, count, vector::getByte);
-      case SHORT -> copyBits(from, count, vector::getShort);
-      case FLOAT -> copyBits(from, count, row -> Float.floatToRawIntBits(vector.getFloat(row)));
-      default -> {
-        // Spark's vectors keep a decimal as an int, a long or bytes, by its precision.
-        if (sparks && encoding == Encoding.LARGE_DECIMAL) {
-          copyLargeDecimals(from, count);
-        } else if (sparks && DecimalType.is32BitDecimalType(type)) {
-          copyBits(from, count, vector::getInt);
-        } else if (sparks || vector instanceof BatchVector) {
-          copyLongs(from, count, target);
-        } else {
-          copyOneByOne(from, count);
-        }
-      }
+      case BOOLEAN -> copyBooleans(vector, target);
+      case INT -> copyInts(vector, target);
+      case LONG -> copyLongs(vector, target);
+      case DOUBLE -> copyDoubles(vector, target);
+      case BYTE -> copyBits(vector::getByte);
+      case SHORT -> copyBits(vector::getShort);
+      case FLOAT -> copyBits(row -> Float.floatToRawIntBits(vector.getFloat(row)));
+      default -> copyDecimals(vector, target);
     }
   }
 
-  private int row(int position) {
-    return rows == null ? position : rows[position];
-  }
-
-  private void copyLongs(int from, int count, long target) {
-    for (int i = 0; i < count; i++) {
-      int row = row(from + i);
-      if (hasNulls && vector.isNullAt(row)) {
-        table.putNull(index, table.rows() + i);
-      } else {
-        Platform.putLong(null, target + 8L * i, vector.getLong(row));
+  /** Spark's vectors keep a decimal as an int, a long or bytes, by its precision. */
+  private void copyDecimals(ColumnVector vector, long target) {
+    boolean small = encoding == Encoding.SMALL_DECIMAL;
+    if (isSparks(vector) && !small) {
+      copyLargeDecimals(vector);
+    } else if (isSparks(vector) && DecimalType.is32BitDecimalType(type)) {
+      copyBits(vector::getInt);
+    } else if (small && (isSparks(vector) || vector instanceof BatchVector)) {
+      copyLongs(vector, target);
+    } else if (vector instanceof BatchVector own) {
+      for (int at = 0; at < range.size(); at++) {
+        own.copyValues(range.row(at), 1, target + width * at);
       }
+    } else {
+      copyAsObjects(vector);
     }
   }
 
-  private void copyDoubles(int from, int count, long target) {
-    for (int i = 0; i < count; i++) {
-      int row = row(from + i);
-      if (hasNulls && vector.isNullAt(row)) {
-        table.putNull(index, table.rows() + i);
-      } else {
-        Platform.putDouble(null, target + 8L * i, vector.getDouble(row));
-      }
+  private void copyLongs(ColumnVector vector, long target) {
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      Platform.putLong(null, target + 8L * at, vector.getLong(range.row(at)));
     }
   }
 
-  private void copyInts(int from, int count, long target) {
-    for (int i = 0; i < count; i++) {
-      int row = row(from + i);
-      if (hasNulls && vector.isNullAt(row)) {
-        table.putNull(index, table.rows() + i);
-      } else {
-        Platform.putInt(null, target + 4L * i, vector.getInt(row));
-      }
+  private void copyDoubles(ColumnVector vector, long target) {
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      Platform.putDouble(null, target + 8L * at, vector.getDouble(range.row(at)));
     }
   }
 
-  private void copyBooleans(int from, int count, long target) {
-    for (int i = 0; i < count; i++) {
-      int row = row(from + i);
-      if (hasNulls && vector.isNullAt(row)) {
-        table.putNull(index, table.rows() + i);
-      } else {
-        Platform.putByte(null, target + i, (byte) (vector.getBoolean(row) ? 1 : 0));
-      }
+  private void copyInts(ColumnVector vector, long target) {
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      Platform.putInt(null, target + 4L * at, vector.getInt(range.row(at)));
     }
   }
 
-  private void copyBits(int from, int count, IntToLongFunction bits) {
+  private void copyBooleans(ColumnVector vector, long target) {
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      Platform.putByte(null, target + at, (byte) (vector.getBoolean(range.row(at)) ? 1 : 0));
+    }
+  }
+
+  private void copyBits(IntToLongFunction bits) {
     Column column = table.column(index);
-    for (int i = 0; i < count; i++) {
-      int row = row(from + i);
-      if (hasNulls && vector.isNullAt(row)) {
-        table.putNull(index, table.rows() + i);
-      } else {
-        column.setBits(table.rows() + i, bits.applyAsLong(row));
-      }
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      column.setBits(table.rows() + at, bits.applyAsLong(range.row(at)));
     }
   }
 
   /** The bytes are those of a two's complement number, with the highest first. */
-  private void copyLargeDecimals(int from, int count) {
+  private void copyLargeDecimals(ColumnVector vector) {
     Column column = table.column(index);
-    for (int i = 0; i < count; i++) {
-      int row = row(from + i);
-      if (hasNulls && vector.isNullAt(row)) {
-        table.putNull(index, table.rows() + i);
-        continue;
-      }
-      byte[] digits = vector.getBinary(row);
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      byte[] digits = vector.getBinary(range.row(at));
       long high = digits[0] >> 7;
       long low = high;
       for (byte digit : digits) {
         high = high << 8 | low >>> 56;
         low = low << 8 | (digit & 0xFF);
       }
-      column.setBits(table.rows() + i, low, high);
+      column.setBits(table.rows() + at, low, high);
     }
   }
 
-  /** An earlier window's values are already laid out as the table's are. */
-  private void copyRuns(BatchVector own, int from, int count) {
-    for (int i = 0; i < count; ) {
-      int length = SelectedVector.runLength(rows, from + i, from + count);
-      own.copyValues(row(from + i), length, table.column(index).address(table.rows() + i));
-      i += length;
-    }
-    for (int i = 0; hasNulls && i < count; i++) {
-      if (own.isNullAt(row(from + i))) {
-        table.putNull(index, table.rows() + i);
-      }
-    }
-  }
-
-  private void copyOneByOne(int from, int count) {
+  private void copyAsObjects(ColumnVector vector) {
     ValueWriter writer = new ValueWriter(table, index, type);
-    SpecializedGetters values = new ColumnarArray(vector, 0, Integer.MAX_VALUE);
-    for (int i = 0; i < count; i++) {
-      writer.write(values, row(from + i), table.rows() + i);
+    SpecializedGetters values = new ColumnarArray(vector, 0, range.row(0) + range.span());
+    for (int at = 0; at < range.size(); at++) {
+      writer.write(values, range.row(at), table.rows() + at);
     }
   }
 }

@@ -37,15 +37,6 @@ final class SelectedVector extends ColumnVector {
     return vector instanceof SelectedVector selected ? selected.rows : null;
   }
 
-  /** How many of a range of such rows, from the first on, are neighbours in the base. */
-  static int runLength(int[] rows, int from, int to) {
-    int end = rows == null ? to : from + 1;
-    while (end < to && rows[end] == rows[end - 1] + 1) {
-      end++;
-    }
-    return end - from;
-  }
-
   @Override
   public boolean hasNull() {
     return numNulls() > 0;

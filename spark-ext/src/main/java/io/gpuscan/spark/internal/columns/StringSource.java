@@ -4,6 +4,17 @@ package io.gpuscan.spark.internal.columns;
 interface StringSource {
   int length(int row);
 
-  /** Copies the strings of a range of rows end to end, and returns where they end. */
-  long copy(int from, int to, long target);
+  /** Copies the values of a range end to end. */
+  void copy(VectorRange range, long target);
+
+  /** Writes the length of each value of a range at its position, and returns the longest. */
+  default int measure(VectorRange range, int[] lengths) {
+    int longest = 0;
+    for (int value = 0; value < range.values(); value++) {
+      int at = range.positionOfValue(value);
+      lengths[at] = length(range.row(at));
+      longest = Math.max(longest, lengths[at]);
+    }
+    return longest;
+  }
 }
