@@ -18,7 +18,11 @@ SUITES = {
     "RewriteBuiltinsTest": ["rarerAggregatesAndTypes", "anOverflowHasSparksCondition"],
     "ShuffleFormatTest": ["aCorruptFileIsRecomputed", "sparkDeletesTheFiles"],
     "DistributedScanTest": ["aHotKeyIsFoundAndSplit", "aLargeGlobalWindowSplitsWithNoSetting"],
-    "ComputedColumnsTest": ["smallExpressionsRunInOneLoop", "aPreviewSeesTheKeys"],
+    "ComputedColumnsTest": ["expressionsRunInOneLoop", "aPreviewSeesTheKeys"],
+    "FilteredColumnsTest": [
+        "eachExpressionSeesTheRowsThatItDoesInSpark",
+        "everyTypePassesThroughAFilter",
+    ],
 }
 # From 4.2, Spark compares shuffle checksums when it recomputes lost map output.
 LOST_SHUFFLES = {
