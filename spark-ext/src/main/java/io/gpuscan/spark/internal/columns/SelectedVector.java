@@ -6,7 +6,6 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarMap;
-import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
@@ -95,11 +94,6 @@ final class SelectedVector extends ColumnVector {
   @Override
   public byte[] getBinary(int row) {
     return base.getBinary(rows[row]);
-  }
-
-  @Override
-  public CalendarInterval getInterval(int row) {
-    return base.getInterval(rows[row]);
   }
 
   @Override
