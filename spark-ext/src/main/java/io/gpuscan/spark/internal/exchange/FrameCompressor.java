@@ -1,10 +1,12 @@
 package io.gpuscan.spark.internal.exchange;
 
-import io.gpuscan.arrow.internal.runtime.Memory;
-import io.gpuscan.arrow.internal.shim.MemoryUtil;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import net.jpountz.lz4.LZ4Compressor;
-import net.jpountz.lz4.LZ4Factory;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.io.CompressionCodec;
+import org.apache.spark.io.CompressionCodec$;
 
 /**
  * Compresses a map task's frames for as long as that pays. Prose and JSON shrink several times
@@ -18,33 +20,36 @@ final class FrameCompressor {
   /** After a trial that saved less than a third, so many bytes pass as they are. */
   private static final long PAUSE_BYTES = 32 * TRIAL_BYTES;
 
-  private final LZ4Compressor lz4 = LZ4Factory.fastestInstance().fastCompressor();
-  private final ByteBuffer output;
+  private final CompressionCodec codec = codec();
+  private final ByteArrayOutputStream output = new ByteArrayOutputStream();
   private long tried;
   private long saved;
   private long paused;
 
-  /** The memory owns a buffer of about one frame. */
-  FrameCompressor(Memory memory, int frameBytes) {
-    int bytes = FrameWriter.HEADER_BYTES + lz4.maxCompressedLength(frameBytes);
-    output = MemoryUtil.directBuffer(memory.allocate(bytes).address(), bytes);
+  /** The one that the application has chosen for Spark's own shuffles. */
+  static CompressionCodec codec() {
+    return CompressionCodec$.MODULE$.createCodec(SparkEnv.get().conf());
   }
 
-  /**
-   * Returns the frame itself, or a smaller one that lasts until the next call. In both, the bytes
-   * lie between the header and the position.
-   */
-  ByteBuffer compress(ByteBuffer frame) {
-    int start = FrameWriter.HEADER_BYTES;
-    int length = frame.position() - start;
+  /** Whether it replaced the bytes between the frame's header and its position with fewer. */
+  boolean compress(ByteBuffer frame) throws IOException {
+    int length = frame.position() - FrameWriter.HEADER_BYTES;
     if (paused > 0) {
       paused -= length;
-      return frame;
+      return false;
     }
-    output.clear();
-    int compressed = lz4.compress(frame, start, length, output, start, output.capacity() - start);
-    judge(length, Math.max(0, length - compressed));
-    return compressed < length ? output.position(start + compressed) : frame;
+    byte[] records = new byte[length];
+    frame.get(FrameWriter.HEADER_BYTES, records);
+    output.reset();
+    try (OutputStream compressing = codec.compressedOutputStream(output)) {
+      compressing.write(records);
+    }
+    judge(length, Math.max(0, length - output.size()));
+    if (output.size() >= length) {
+      return false;
+    }
+    frame.position(FrameWriter.HEADER_BYTES).put(output.toByteArray());
+    return true;
   }
 
   private void judge(int bytes, int saving) {

@@ -1,19 +1,23 @@
 package io.gpuscan.spark.internal.exchange;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
-import net.jpountz.lz4.LZ4Factory;
-import net.jpountz.lz4.LZ4SafeDecompressor;
+import org.apache.spark.io.CompressionCodec;
 
 /** The records that {@link FrameWriter} wrote. No byte passes before its frame is checked. */
 final class FrameReader extends InputStream {
   private final InputStream frames;
   private final CRC32C checksum = new CRC32C();
   private byte[] stored = {};
-  private byte[] expanded = {};
   private ByteBuffer frame = ByteBuffer.allocate(0);
+
+  /** These two are null until a frame is compressed. */
+  private CompressionCodec codec;
+
+  private byte[] expanded;
 
   FrameReader(InputStream frames) {
     this.frames = frames;
@@ -62,12 +66,15 @@ final class FrameReader extends InputStream {
     return true;
   }
 
-  private ByteBuffer expand(int length) {
-    if (expanded.length == 0) {
+  private ByteBuffer expand(int length) throws IOException {
+    if (codec == null) {
+      codec = FrameCompressor.codec();
       expanded = new byte[FrameWriter.MAX_FRAME_BYTES];
     }
-    LZ4SafeDecompressor lz4 = LZ4Factory.fastestInstance().safeDecompressor();
-    return ByteBuffer.wrap(expanded, 0, lz4.decompress(stored, 0, length, expanded, 0));
+    try (InputStream records =
+        codec.compressedInputStream(new ByteArrayInputStream(stored, 0, length))) {
+      return ByteBuffer.wrap(expanded, 0, records.readNBytes(expanded, 0, expanded.length));
+    }
   }
 
   /** Never an EOFException, which Spark's serializer would take for the end of its records. */

@@ -19,8 +19,8 @@ import org.apache.spark.unsafe.Platform;
  * record:  length (4), the payload
  * </pre>
  *
- * <p>If the records are compressed, as one LZ4 block, the length and the checksum are both
- * inverted. So a damaged sign fails the check too.
+ * <p>If the records are compressed, by a {@link FrameCompressor}, the length and the checksum are
+ * both inverted. So a damaged sign fails the check too.
  */
 final class FrameWriter {
   static final int HEADER_BYTES = 8;
@@ -64,14 +64,13 @@ final class FrameWriter {
     if (frame.position() == HEADER_BYTES) {
       return;
     }
-    ByteBuffer stored = compressor.map(lz4 -> lz4.compress(frame)).orElse(frame);
-    int length = stored.position() - HEADER_BYTES;
-    int flip = stored == frame ? 0 : -1;
+    int flip = compressor.isPresent() && compressor.get().compress(frame) ? -1 : 0;
+    int length = frame.position() - HEADER_BYTES;
     checksum.reset();
-    checksum.update(stored.slice(HEADER_BYTES, length));
-    stored.putInt(0, length ^ flip).putInt(Integer.BYTES, (int) checksum.getValue() ^ flip).flip();
-    while (stored.hasRemaining()) {
-      file.write(stored);
+    checksum.update(frame.slice(HEADER_BYTES, length));
+    frame.putInt(0, length ^ flip).putInt(Integer.BYTES, (int) checksum.getValue() ^ flip).flip();
+    while (frame.hasRemaining()) {
+      file.write(frame);
     }
     frame.clear().position(HEADER_BYTES);
   }

@@ -41,12 +41,9 @@ final class MapOutput {
     this.scope = scope;
     pages = new PayloadPages(scope, scope::memory);
     long frameBytes = Math.min(FrameWriter.MAX_FRAME_BYTES, scope.conf().taskBytes() / 16);
-    scope.reserve(mayCompress ? 2 * frameBytes : frameBytes);
+    scope.reserve(frameBytes);
     frame = scope.memory().allocate(frameBytes);
-    compressor =
-        mayCompress
-            ? Optional.of(new FrameCompressor(scope.memory(), (int) frameBytes))
-            : Optional.empty();
+    compressor = mayCompress ? Optional.of(new FrameCompressor()) : Optional.empty();
     held = Stream.<List<Supplier<Payload>>>generate(ArrayList::new).limit(buckets).toList();
     scope.onEviction(this::evict);
   }

@@ -45,6 +45,7 @@ final class PlainShuffle {
           "shuffle.BlockStoreShuffleReader new void BaseShuffleHandle Iterator TaskContext ShuffleReadMetricsReporter SerializerManager BlockManager MapOutputTracker boolean",
           "serializer.SerializerManager new void Serializer SparkConf",
           "serializer.SerializerManager wrapStream InputStream BlockId InputStream",
+          "io.CompressionCodec$ createCodec CompressionCodec SparkConf",
           "MapOutputTracker getMapSizesByExecutorId Iterator int int int int int",
           "storage.BlockManager shuffleServerId BlockManagerId");
 
