@@ -95,6 +95,19 @@ class BesideComet extends PluginSuite {
   }
 
   @Test
+  void weFilterItsBatchesWhereCometDoesNot() {
+    set("spark.comet.exec.filter.enabled", false);
+    useSmallBatches();
+    QueryAssert result =
+        assertLikeStock(
+                "SELECT *, gpu_cumsum(i64) " + RUNNING + " FROM d WHERE i8 > 0 OR text < 'b'")
+            .runsAsPrefixScan();
+
+    assertThat(fromWindowDown(result))
+        .containsExactly("PrefixScan", "FilterColumns", "CometNativeScan");
+  }
+
+  @Test
   void nestedAndPartitionColumnsPassThrough() {
     table("nested", "SELECT id, day, bool, array(i32, NULL) a, struct(text, d38) s FROM d", "bool");
 
