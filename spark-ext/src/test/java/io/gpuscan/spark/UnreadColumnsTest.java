@@ -36,6 +36,7 @@ class UnreadColumnsTest extends EngineSuite {
           SELECT sum(x) OVER (PARTITION BY k ORDER BY t) FROM d | ''
           SELECT x, lag(k) OVER (PARTITION BY k ORDER BY t) FROM d | x
           SELECT k, s, max(x) OVER (PARTITION BY k ORDER BY t) FROM d | k s
+          SELECT t, avg(x) OVER (PARTITION BY k ORDER BY t) FROM d | t
           SELECT t, rank() OVER (PARTITION BY s ORDER BY x) FROM d | t
           SELECT c FROM (SELECT *, sum(x) OVER (PARTITION BY k ORDER BY t) c FROM d) WHERE c % 9 > x | x
           """)
