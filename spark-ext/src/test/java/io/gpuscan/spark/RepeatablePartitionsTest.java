@@ -64,7 +64,6 @@ class RepeatablePartitionsTest extends EngineSuite {
       sum(id) OVER (ORDER BY id)                                              | shuffled | true
       lag(s, 3) OVER (ORDER BY id)                                            | d        | true
       max(s) OVER (ORDER BY id ROWS BETWEEN 900 PRECEDING AND 900 FOLLOWING)  | d        | true
-      sum(1e308D * IF(id % 4 < 2, 1, -1)) OVER (ORDER BY id)                  | d        | true
       size(collect_set(k) OVER (ORDER BY id))                                 | d        | false
       gpu_lag(id, int(k)) OVER (ORDER BY id)                                  | d        | false
       lag(s) OVER (ORDER BY id)                                               | shuffled | false
@@ -105,6 +104,22 @@ class RepeatablePartitionsTest extends EngineSuite {
             assertThatQuery("SELECT id + 0, c, rid FROM (SELECT * FROM e LIMIT 2000) WHERE c >= 0")
                 .rows())
         .isEqualTo(all.subList(0, 2000));
+  }
+
+  /** These factors gain too much to be regrouped, so no task can be given a carry. */
+  @Test
+  void andWhenTheValuesNeedTheWholeKey() {
+    view(
+        "e",
+        """
+        SELECT *, monotonically_increasing_id() rid FROM (
+          SELECT id, s, dense_rank() OVER w n,
+            array(gpu_linear_recurrence(IF(id % 100 < 50, 2D, 0.5D), 1D) OVER w, row_number() OVER w, lag(id) OVER w, cume_dist() OVER w, dense_rank() OVER w) extra
+          FROM d WINDOW w AS (ORDER BY id))
+        """);
+
+    assertSameIds(true);
+    assertThat(assertThatQuery("SELECT * FROM e").metric(Metric.HALO_ROWS)).isGreaterThan(ROWS);
   }
 
   /** Without {@code rewriteBuiltins}, Spark's function alone would run in Spark's one partition. */

@@ -45,8 +45,9 @@ public record Carry(Span own, Span counted, Place place, Map<Integer, State> sta
   public record State(long[] words, boolean isWholeFrame) implements Serializable {}
 
   /** For a task that has all the rows of one key, and returns those between two positions. */
-  public static Carry slice(long from, long to) {
-    return new Carry(new Span(from, to), ALL, NONE.place, Map.of());
+  public static Carry slice(long from, long to, long groupsBefore) {
+    return new Carry(
+        new Span(from, to), ALL, new Place(from, 0, NONE.place.ties, groupsBefore), Map.of());
   }
 
   public boolean isSplit() {

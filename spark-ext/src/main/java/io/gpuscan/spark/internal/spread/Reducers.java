@@ -67,7 +67,10 @@ final class Reducers {
         Optional<List<Assignment>> split = isSplit(key) ? stitch(key, summaries) : Optional.empty();
         tasks.addAll(
             split.orElseGet(
-                () -> alwaysSplits && isSplit(key) ? slices(key) : List.of(Assignment.whole(key))));
+                () ->
+                    alwaysSplits && isSplit(key)
+                        ? slices(key, summaries)
+                        : List.of(Assignment.whole(key))));
       }
     }
     assignWhole(whole, tasks);
@@ -142,20 +145,22 @@ final class Reducers {
     }
   }
 
-  /** Each task evaluates the whole key, and returns only its own rows. */
-  private List<Assignment> slices(List<Bucket> key) {
+  /** Each task evaluates the whole key, and returns only its own rows. No cut may part ties. */
+  private List<Assignment> slices(List<Bucket> key, Map<Bucket, Summary> summaries) {
     long fingerprint = key.stream().mapToLong(Bucket::fingerprint).sum();
     List<Assignment> tasks = new ArrayList<>();
     long from = 0;
+    long groupsBefore = 0;
     for (List<Bucket> own : groups(key)) {
       long to = from + own.stream().mapToLong(Bucket::rows).sum();
       if (to > from) {
         Stitcher.Share share =
             new Stitcher.Share(
-                0, key.size(), Witnesses.NONE, Witnesses.NONE, Carry.slice(from, to));
+                0, key.size(), Witnesses.NONE, Witnesses.NONE, Carry.slice(from, to, groupsBefore));
         tasks.add(new Assignment(Bucket.reads(key), new WindowJob.Context(share, fingerprint)));
       }
       from = to;
+      groupsBefore += own.stream().mapToLong(bucket -> summaries.get(bucket).groups()).sum();
     }
     return tasks;
   }
