@@ -13,6 +13,9 @@ SUITES = {
     "FunctionExamplesTest": [],
     "WindowPlanTest": [],
     "NeighbourTest": [],
+    "SiblingWindowsTest": [],
+    "RepeatablePartitionsTest": ["aRandomSplitPutsEachRowInOneHalf", "andWhenTheRowsGoOnToOneTask"],
+    "RecomputedInputTest": ["soDoesOneOverALostCache", "theSizesOfLostMapOutputsAreGuessed"],
     "ShortcutsTest": ["decimalAveragesAndSumsAreSparks", "aRangeOfDaysFollowsTheClocks"],
     "SplitKeyTest": ["aRangeHaloFollowsTheValues", "valuesFarAwayComeAsWitnesses"],
     "RewriteBuiltinsTest": ["rarerAggregatesAndTypes", "anOverflowHasSparksCondition"],
@@ -37,6 +40,7 @@ LOST_SHUFFLES = {
 SHIM = {
     "SparksQuirksTest": [],
     "ReleasedSqlTest": [],
+    "OtherThreadTest": [],
     "ArrayCasesTest": [],
     "ArrayBadInputTest": [],
     "ComputedKeysTest": ["aStructOrderSplitsAndSpills", "aLimitDropsRowsByTheseKeys"],
