@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.interop.TaskRdd;
+import io.gpuscan.spark.internal.plan.Placement;
 import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import java.util.Iterator;
@@ -87,6 +88,25 @@ class OtherThreadTest extends EngineSuite {
     resumed.complete(null);
     assertThat(outcome.join()).isInstanceOf(TaskKilledException.class);
     assertThat(held).isPositive();
+  }
+
+  /**
+   * The thread is between two windows, and the upper one is about to inherit the lower's memory.
+   */
+  @Test
+  void stackedWindowsKeepTheirMemoryUnderAThread() {
+    String below =
+        "SELECT *, gpu_cumsum(id) OVER (PARTITION BY k ORDER BY id) c FROM (SELECT id, id DIV 4500 k FROM range(0, 9000, 1, 2))";
+    SparkPlan stack =
+        window(
+            "SELECT gpu_cumsum(pause(id) + c) OVER (PARTITION BY k ORDER BY id) FROM (%s)"
+                .formatted(below));
+    assertThat(((PrefixScanExec) stack).placement()).isEqualTo(Placement.IN_PLACE);
+    runTask(stack.executeColumnar(), OtherThreadTest::endWhileAThreadIsInside);
+    long held = engine.get().bytesInUse();
+    resumed.complete(null);
+    assertThat(outcome.join()).isInstanceOf(TaskKilledException.class);
+    assertThat(held).isGreaterThan(9000 * 24);
   }
 
   @Test

@@ -13,6 +13,7 @@ import io.gpuscan.spark.internal.columns.BatchVector;
 import io.gpuscan.spark.internal.columns.TableReader;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -73,13 +74,7 @@ final class InPlaceInput {
 
   /** Reads the whole input. */
   WindowTask read() {
-    if (hasMore() && unread instanceof ColumnarBatch first) {
-      below = producerOf(first).orElse(null);
-      if (below != null) {
-        below.guard().run(() -> below.wholeResults().map(results -> copyOthers(first, results)));
-      }
-    }
-    if (copied != null && !hasMore()) {
+    if (scope.metrics().timed(Metric.FETCH_TIME, this::readInStep)) {
       WindowTask task = new WindowTask(job.spec(), Collections.emptyIterator(), scope);
       inherit().ifPresent(task::inherit);
       return task;
@@ -94,6 +89,17 @@ final class InPlaceInput {
             () -> rest,
             () -> inherit().map(InheritedRows::toPayloads).orElseGet(Collections::emptyIterator));
     return new WindowTask(job.spec(), Pull.flatMap(parts.iterator(), Supplier::get), scope);
+  }
+
+  /** Reads the batches whose columns can be inherited. True if there are some, and no others. */
+  private boolean readInStep() {
+    if (hasMore() && unread instanceof ColumnarBatch first) {
+      below = producerOf(first).orElse(null);
+      if (below != null) {
+        below.guard().run(() -> below.wholeResults().map(results -> copyOthers(first, results)));
+      }
+    }
+    return copied != null && !hasMore();
   }
 
   private boolean hasMore() {
