@@ -77,6 +77,13 @@ class NestedColumnsTest extends EngineSuite {
   }
 
   @Test
+  void reachAnotherShuffleThroughAFilter() {
+    inBatches(
+        "SELECT *, lag(s) OVER (PARTITION BY id DIV 9 ORDER BY id) FROM (%s) WHERE a.i32 %% 3 <> 0"
+            .formatted(PICKS));
+  }
+
+  @Test
   void comeFromAKeyOnDisk() {
     useTinyBudgets();
     inBatches("SELECT *, lag(s) OVER (ORDER BY id), gpu_lag(grid, k) OVER (ORDER BY id) FROM d")

@@ -108,6 +108,26 @@ public final class BatchVector extends ColumnVector {
     Platform.copyMemory(values, BASE + width * from, null, target, width * count);
   }
 
+  /** The stored bytes of its strings or nested values. */
+  StringSource strings() {
+    return new OffsetStrings() {
+      @Override
+      public int length(int row) {
+        return (int) (values[row + 1] - values[row]);
+      }
+
+      @Override
+      public int offset(int row) {
+        return (int) values[row];
+      }
+
+      @Override
+      public void copyBytes(int start, int length, long target) {
+        ValueWriter.copy(text, (long) Platform.BYTE_ARRAY_OFFSET + start, target, length);
+      }
+    };
+  }
+
   private void copy(Column source, long from, int rows) {
     if (stored == ColumnType.BYTES) {
       long start = source.offset(from);

@@ -41,6 +41,8 @@ final class StringCopier {
     if (vector instanceof OnHeapColumnVector || vector instanceof OffHeapColumnVector) {
       WritableColumnVector own = (WritableColumnVector) vector;
       source = own.hasDictionary() ? dictionary.open(own) : new PlainStrings(own);
+    } else if (vector instanceof BatchVector earlier) {
+      source = earlier.strings();
     } else {
       CometColumn arrow = CometColumn.of(vector, encoding);
       source = arrow != null ? arrow : new AnyStrings(vector, encoding == Encoding.BINARY);

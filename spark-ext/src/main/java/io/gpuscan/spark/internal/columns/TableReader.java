@@ -9,6 +9,7 @@ import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -20,8 +21,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Reads a task's input, of column batches or of rows, into a table of bounded size, again and
- * again. A plain column of a batch is copied whole. Only an expression, or a nested type, makes it
- * look at rows.
+ * again. A plain column of a batch is copied whole. Only an expression, or a nested value that no
+ * window has stored yet, makes it look at rows.
  */
 public final class TableReader {
   /** A column that is read from a field of a row: the input's, or else the projection's. */
@@ -54,6 +55,14 @@ public final class TableReader {
   /** One for each of the variable columns. */
   private final List<StringCopier> strings = new ArrayList<>();
 
+  /** One for each computed column that is just a nested column of the input, by its field. */
+  private final List<Map.Entry<Integer, StringCopier>> nested = new ArrayList<>();
+
+  /** The copiers that read the current batch, and whether it needs the projection besides. */
+  private final List<StringCopier> copiers = new ArrayList<>();
+
+  private boolean projects;
+
   private final int[] stringColumns;
   private long maxStringBytes;
   private ColumnarBatch batch;
@@ -84,6 +93,9 @@ public final class TableReader {
           numbers.add(new NumberCopier(table, i, column.dataType()));
         }
       } else {
+        if (column instanceof BoundReference field) {
+          nested.add(Map.entry(field.ordinal(), new StringCopier(table, i, column.dataType())));
+        }
         computed.add(new Source(writer, projected.size(), opaque));
         projected.add(
             opaque ? new CreateNamedStruct(seq(List.of(Trees.literal("value"), column))) : column);
@@ -132,23 +144,41 @@ public final class TableReader {
       }
       table.addRows(1);
     } else {
-      batch = (ColumnarBatch) item;
-      nextInBatch = 0;
-      for (int i = 0; i < strings.size(); i++) {
-        strings.get(i).open(batch.column(variable.get(i).field));
-      }
+      open((ColumnarBatch) item);
+    }
+  }
+
+  private void open(ColumnarBatch next) {
+    batch = next;
+    nextInBatch = 0;
+    copiers.clear();
+    for (int i = 0; i < strings.size(); i++) {
+      strings.get(i).open(batch.column(variable.get(i).field));
+      copiers.add(strings.get(i));
+    }
+    projects =
+        nested.size() < computed.size()
+            || !nested.stream()
+                .allMatch(
+                    column ->
+                        SelectedVector.baseOf(batch.column(column.getKey()))
+                            instanceof BatchVector);
+    for (int i = 0; !projects && i < nested.size(); i++) {
+      // An earlier window has these values in the very bytes that the projection would make.
+      nested.get(i).getValue().open(batch.column(nested.get(i).getKey()));
+      copiers.add(nested.get(i).getValue());
     }
   }
 
   private void readBatch() {
     int count = Math.min(table.freeRows(), batch.numRows() - nextInBatch);
-    for (StringCopier copier : strings) {
+    for (StringCopier copier : copiers) {
       copier.measure(nextInBatch, count);
     }
-    if (projection != null || isFull(table.rows() + count)) {
+    if (projects || isFull(table.rows() + count)) {
       count = computeWhileRowsFit(count);
     }
-    for (StringCopier copier : strings) {
+    for (StringCopier copier : copiers) {
       copier.copy(count);
     }
     for (int i = 0; i < numbers.size(); i++) {
@@ -162,7 +192,7 @@ public final class TableReader {
   private int computeWhileRowsFit(int most) {
     int count = 0;
     while (count < most && !isFull(table.rows() + count)) {
-      if (projection != null) {
+      if (projects) {
         compute(batch.getRow(nextInBatch + count), table.rows() + count);
       }
       count++;
