@@ -22,6 +22,7 @@ SUITES = {
     "ShuffleFormatTest": ["aCorruptFileIsRecomputed", "sparkDeletesTheFiles"],
     "DistributedScanTest": ["aHotKeyIsFoundAndSplit", "aLargeGlobalWindowSplitsWithNoSetting"],
     "ComputedColumnsTest": ["expressionsRunInOneLoop", "aPreviewSeesTheKeys"],
+    "NestedColumnsTest": ["expressionsReadThemInPlace"],
     "FilteredColumnsTest": [
         "eachExpressionSeesTheRowsThatItDoesInSpark",
         "everyTypePassesThroughAFilter",
