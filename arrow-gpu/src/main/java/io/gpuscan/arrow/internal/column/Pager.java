@@ -11,11 +11,11 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
- * Memory of any size, held in a fixed number of frames and paged to a disk. Kernels run over it as
+ * Memory of any size, held in a fixed number of slots and paged to a disk. Kernels run over it as
  * over plain memory, which is how a key too large for its task is evaluated.
  */
 public final class Pager implements AutoCloseable {
-  private static final int MIN_FRAMES = 64;
+  private static final int MIN_SLOTS = 64;
   private static final int MIN_PAGE_BYTES = 512;
   private static final int MAX_PAGE_BYTES = 16 << 10;
 
@@ -45,13 +45,13 @@ public final class Pager implements AutoCloseable {
     pageBytes =
         (int) Math.max(MIN_PAGE_BYTES, Math.min(MAX_PAGE_BYTES, Long.highestOneBit(bytes / 256)));
     pageShift = Integer.numberOfTrailingZeros(pageBytes);
-    int frames = (int) Math.max(MIN_FRAMES, bytes / pageBytes);
-    memory = source.allocate((long) frames * pageBytes);
+    int slots = (int) Math.max(MIN_SLOTS, bytes / pageBytes);
+    memory = source.allocate((long) slots * pageBytes);
     base = memory.address();
-    owners = new Pages[frames];
-    pageOf = new int[frames];
-    dirty = new boolean[frames];
-    recent = new boolean[frames];
+    owners = new Pages[slots];
+    pageOf = new int[slots];
+    dirty = new boolean[slots];
+    recent = new boolean[slots];
   }
 
   public long bytes() {
@@ -65,22 +65,22 @@ public final class Pager implements AutoCloseable {
     disk.close();
   }
 
-  /** The clock algorithm: the first frame that has not been used since the hand last passed it. */
-  private int freeFrame() {
+  /** The clock algorithm: the first slot that has not been used since the hand last passed it. */
+  private int freeSlot() {
     while (owners[hand] != null && recent[hand]) {
       recent[hand] = false;
       hand = (hand + 1) % owners.length;
     }
-    int frame = hand;
+    int slot = hand;
     hand = (hand + 1) % owners.length;
-    if (owners[frame] != null) {
-      owners[frame].evict(frame);
+    if (owners[slot] != null) {
+      owners[slot].evict(slot);
     }
-    return frame;
+    return slot;
   }
 
-  private long address(int frame) {
-    return base + ((long) frame << pageShift);
+  private long address(int slot) {
+    return base + ((long) slot << pageShift);
   }
 
   /** An array of bytes with no end. An address that it gives is good until the pager's next use. */
@@ -88,8 +88,8 @@ public final class Pager implements AutoCloseable {
     private final byte blank;
     private final List<Supplier<byte[]>> stored = new ArrayList<>();
 
-    /** For each page, one more than its frame, or zero. */
-    private int[] frames = new int[0];
+    /** For each page, one more than its slot, or zero. */
+    private int[] slots = new int[0];
 
     /** Bytes that were never written have the blank value. */
     Pages(byte blank) {
@@ -98,10 +98,10 @@ public final class Pager implements AutoCloseable {
 
     long at(long offset, boolean writes) {
       int page = (int) (offset >>> pageShift);
-      int frame = page < frames.length && frames[page] != 0 ? frames[page] - 1 : load(page);
-      recent[frame] = true;
-      dirty[frame] |= writes;
-      return address(frame) + (offset & pageBytes - 1);
+      int slot = page < slots.length && slots[page] != 0 ? slots[page] - 1 : load(page);
+      recent[slot] = true;
+      dirty[slot] |= writes;
+      return address(slot) + (offset & pageBytes - 1);
     }
 
     /** How many bytes from an offset lie in its page. */
@@ -110,8 +110,8 @@ public final class Pager implements AutoCloseable {
     }
 
     void close() {
-      Arrays.stream(frames).filter(frame -> frame != 0).forEach(frame -> owners[frame - 1] = null);
-      frames = new int[0];
+      Arrays.stream(slots).filter(slot -> slot != 0).forEach(slot -> owners[slot - 1] = null);
+      slots = new int[0];
       stored.clear();
     }
 
@@ -119,31 +119,31 @@ public final class Pager implements AutoCloseable {
       if (memory.isClosed()) {
         throw new IllegalStateException("A paged column was used after its close.");
       }
-      if (page >= frames.length) {
-        frames = Arrays.copyOf(frames, Math.max(page + 1, 2 * frames.length));
-        stored.addAll(Collections.nCopies(frames.length - stored.size(), null));
+      if (page >= slots.length) {
+        slots = Arrays.copyOf(slots, Math.max(page + 1, 2 * slots.length));
+        stored.addAll(Collections.nCopies(slots.length - stored.size(), null));
       }
-      int frame = freeFrame();
+      int slot = freeSlot();
       if (stored.get(page) == null) {
-        MemoryUtil.setMemory(address(frame), pageBytes, blank);
+        MemoryUtil.setMemory(address(slot), pageBytes, blank);
       } else {
-        MemoryUtil.copyToMemory(stored.get(page).get(), 0, address(frame), pageBytes);
+        MemoryUtil.copyToMemory(stored.get(page).get(), 0, address(slot), pageBytes);
       }
-      owners[frame] = this;
-      pageOf[frame] = page;
-      dirty[frame] = false;
-      frames[page] = frame + 1;
-      return frame;
+      owners[slot] = this;
+      pageOf[slot] = page;
+      dirty[slot] = false;
+      slots[page] = slot + 1;
+      return slot;
     }
 
-    private void evict(int frame) {
-      if (dirty[frame]) {
+    private void evict(int slot) {
+      if (dirty[slot]) {
         byte[] page = new byte[pageBytes];
-        MemoryUtil.copyFromMemory(address(frame), page, 0, pageBytes);
-        stored.set(pageOf[frame], disk.write(page));
+        MemoryUtil.copyFromMemory(address(slot), page, 0, pageBytes);
+        stored.set(pageOf[slot], disk.write(page));
       }
-      frames[pageOf[frame]] = 0;
-      owners[frame] = null;
+      slots[pageOf[slot]] = 0;
+      owners[slot] = null;
     }
   }
 }

@@ -28,8 +28,8 @@ import org.apache.spark.SparkEnv;
 final class MapOutput {
   private final TaskScope scope;
   private final PayloadPages pages;
-  private final Buffer frame;
-  private final Optional<FrameCompressor> compressor;
+  private final Buffer chunk;
+  private final Optional<ChunkCompressor> compressor;
   private final List<List<Supplier<Payload>>> held;
 
   /** For each run, where each bucket starts in the spill file, and where the last ends. */
@@ -40,10 +40,10 @@ final class MapOutput {
   MapOutput(TaskScope scope, int buckets, boolean mayCompress) {
     this.scope = scope;
     pages = new PayloadPages(scope, scope::memory);
-    long frameBytes = Math.min(FrameWriter.MAX_FRAME_BYTES, scope.conf().taskBytes() / 16);
-    scope.reserve(frameBytes);
-    frame = scope.memory().allocate(frameBytes);
-    compressor = mayCompress ? Optional.of(new FrameCompressor()) : Optional.empty();
+    long chunkBytes = Math.min(ChunkWriter.MAX_CHUNK_BYTES, scope.conf().taskBytes() / 16);
+    scope.reserve(chunkBytes);
+    chunk = scope.memory().allocate(chunkBytes);
+    compressor = mayCompress ? Optional.of(new ChunkCompressor()) : Optional.empty();
     held = Stream.<List<Supplier<Payload>>>generate(ArrayList::new).limit(buckets).toList();
     scope.onEviction(this::evict);
   }
@@ -70,13 +70,13 @@ final class MapOutput {
   /** Returns the length of each bucket. */
   long[] writeTo(FileChannel file) throws IOException {
     long[] lengths = new long[held.size()];
-    FrameWriter frames = new FrameWriter(file, frame, compressor);
+    ChunkWriter chunks = new ChunkWriter(file, chunk, compressor);
     for (int bucket = 0; bucket < lengths.length; bucket++) {
       long start = file.position();
       for (long[] run : runs) {
         copy(run[bucket], run[bucket + 1], file);
       }
-      drain(bucket, frames);
+      drain(bucket, chunks);
       lengths[bucket] = file.position() - start;
     }
     return lengths;
@@ -98,11 +98,11 @@ final class MapOutput {
       spills = FileChannel.open(path, CREATE, READ, WRITE);
       scope.onClose(() -> delete(path));
     }
-    FrameWriter frames = new FrameWriter(spills, frame, compressor);
+    ChunkWriter chunks = new ChunkWriter(spills, chunk, compressor);
     long[] starts = new long[held.size() + 1];
     starts[0] = spills.position();
     for (int bucket = 0; bucket < held.size(); bucket++) {
-      drain(bucket, frames);
+      drain(bucket, chunks);
       starts[bucket + 1] = spills.position();
     }
     runs.add(starts);
@@ -110,12 +110,12 @@ final class MapOutput {
     scope.spilled(Metric.MAP_SPILL_BYTES, starts[held.size()] - starts[0]);
   }
 
-  private void drain(int bucket, FrameWriter frames) throws IOException {
+  private void drain(int bucket, ChunkWriter chunks) throws IOException {
     scope.checkCancelled();
     for (Supplier<Payload> payload : held.get(bucket)) {
-      frames.write(payload.get());
+      chunks.write(payload.get());
     }
-    frames.flush();
+    chunks.flush();
     held.get(bucket).clear();
   }
 

@@ -22,18 +22,18 @@ import scala.collection.Iterator;
 import scala.collection.immutable.Map;
 
 /**
- * Fetches what {@link PlainWriter} wrote with Spark's own reader, which checks frames where it
+ * Fetches what {@link PlainWriter} wrote with Spark's own reader, which checks chunks where it
  * would decompress. So a corrupt block is a fetch failure, and Spark recomputes it.
  */
 final class PlainReader extends ShuffledRowRDD {
-  private static final class Frames extends SerializerManager {
-    Frames(SparkEnv env) {
+  private static final class Chunks extends SerializerManager {
+    Chunks(SparkEnv env) {
       super(env.serializer(), env.conf());
     }
 
     @Override
     public InputStream wrapStream(BlockId block, InputStream bytes) {
-      return new FrameReader(bytes);
+      return new ChunkReader(bytes);
     }
   }
 
@@ -64,7 +64,7 @@ final class PlainReader extends ShuffledRowRDD {
                 .getMapSizesByExecutorId(id, fromMap, toMap, fromBucket, toBucket),
             context,
             context.taskMetrics().createTempShuffleReadMetrics(),
-            new Frames(env),
+            new Chunks(env),
             env.blockManager(),
             env.mapOutputTracker(),
             SortShuffleManager.canUseBatchFetch(fromBucket, toBucket, context))

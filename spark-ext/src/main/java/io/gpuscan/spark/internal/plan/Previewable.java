@@ -5,7 +5,7 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Comet;
 import io.gpuscan.spark.internal.spread.PreviewInput;
-import io.gpuscan.spark.internal.spread.PreviewInput.KeyScan;
+import io.gpuscan.spark.internal.spread.PreviewInput.KeyRead;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.Arrays;
 import java.util.List;
@@ -48,10 +48,10 @@ final class Previewable {
     if (bytes.isEmpty()) {
       return Optional.empty();
     }
-    Optional<KeyScan> keys = KeyScans.of(input, job);
+    Optional<KeyRead> keys = KeyReads.of(input, job);
     boolean callsUser =
-        UserCode.isIn(keys.map(KeyScan::columns).orElse(job.columns()))
-            || Trees.all(keys.map(KeyScan::scan).orElse(input))
+        UserCode.isIn(keys.map(KeyRead::columns).orElse(job.columns()))
+            || Trees.all(keys.map(KeyRead::plan).orElse(input))
                 .anyMatch(plan -> UserCode.isIn(list(Comet.original(plan).expressions())));
     return callsUser ? Optional.empty() : Optional.of(new PreviewInput(bytes.getAsLong(), keys));
   }

@@ -36,9 +36,9 @@ final class Preview {
 
   /** Runs one wave of short tasks. Empty if their rows give no place to cut. */
   static Optional<Cuts> cuts(WindowJob job, RDD<Object> whole, PreviewInput source, int pieces) {
-    RDD<Object> input = source.keyScan().map(keys -> TaskRdd.of(keys.scan())).orElse(whole);
+    RDD<Object> input = source.keyRead().map(keys -> TaskRdd.of(keys.plan())).orElse(whole);
     List<Expression> columns =
-        source.keyScan().map(PreviewInput.KeyScan::columns).orElse(job.columns());
+        source.keyRead().map(PreviewInput.KeyRead::columns).orElse(job.columns());
     int maps = input.getNumPartitions();
     int tasks = Math.min(maps, input.sparkContext().defaultParallelism());
     int samples = Math.max(16, SAMPLES_PER_PIECE * pieces / Math.max(1, tasks));

@@ -9,13 +9,13 @@ import org.apache.spark.sql.execution.SparkPlan;
  * A window's input, whose first rows are cheap to read twice.
  *
  * @param bytes the size of its source
- * @param keyScan a cheaper way to its keys, if there is one
+ * @param keyRead a cheaper way to its keys, if there is one
  */
-public record PreviewInput(long bytes, Optional<KeyScan> keyScan) {
+public record PreviewInput(long bytes, Optional<KeyRead> keyRead) {
   /**
-   * A scan of only the columns that the keys come from.
+   * A plan that reads only the columns that the keys come from.
    *
-   * @param columns those of the window's table, bound to the scan. All but the keys are NULL.
+   * @param columns those of the window's table, bound to the plan. All but the keys are NULL.
    */
-  public record KeyScan(SparkPlan scan, List<Expression> columns) {}
+  public record KeyRead(SparkPlan plan, List<Expression> columns) {}
 }

@@ -5,7 +5,7 @@ import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.arrow.internal.sort.SortKey;
 import io.gpuscan.spark.internal.exec.WindowJob;
-import io.gpuscan.spark.internal.spread.PreviewInput.KeyScan;
+import io.gpuscan.spark.internal.spread.PreviewInput.KeyRead;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
@@ -25,11 +25,11 @@ import org.apache.spark.sql.types.StructType;
  * Narrows a window's scan to its keys, for a preview. A reader fetches a whole row group of each
  * column before it gives the first row.
  */
-final class KeyScans {
-  private KeyScans() {}
+final class KeyReads {
+  private KeyReads() {}
 
   /** Empty unless the input gives batches, of a scan or of filters and projections of one. */
-  static Optional<KeyScan> of(SparkPlan input, WindowJob job) {
+  static Optional<KeyRead> of(SparkPlan input, WindowJob job) {
     if (!(input instanceof ColumnsExec) && !canNarrow(input)) {
       return Optional.empty();
     }
@@ -41,7 +41,7 @@ final class KeyScans {
     }
     SparkPlan scan = narrowed(input, AttributeSet.apply(Scala.<Expression>seq(columns)));
     return Optional.of(
-        new KeyScan(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
+        new KeyRead(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
   }
 
   /** A copy of a scan lists its files again, and runs its own subqueries. */

@@ -7,25 +7,25 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.spark.io.CompressionCodec;
 
-/** The records that {@link FrameWriter} wrote. No byte passes before its frame is checked. */
-final class FrameReader extends InputStream {
-  private final InputStream frames;
+/** The records that {@link ChunkWriter} wrote. No byte passes before its chunk is checked. */
+final class ChunkReader extends InputStream {
+  private final InputStream chunks;
   private final CRC32C checksum = new CRC32C();
   private byte[] stored = {};
-  private ByteBuffer frame = ByteBuffer.allocate(0);
+  private ByteBuffer chunk = ByteBuffer.allocate(0);
 
-  /** These two are null until a frame is compressed. */
+  /** These two are null until a chunk is compressed. */
   private CompressionCodec codec;
 
   private byte[] expanded;
 
-  FrameReader(InputStream frames) {
-    this.frames = frames;
+  ChunkReader(InputStream chunks) {
+    this.chunks = chunks;
   }
 
   @Override
   public int read() throws IOException {
-    return fill() ? Byte.toUnsignedInt(frame.get()) : -1;
+    return fill() ? Byte.toUnsignedInt(chunk.get()) : -1;
   }
 
   @Override
@@ -33,43 +33,43 @@ final class FrameReader extends InputStream {
     if (most > 0 && !fill()) {
       return -1;
     }
-    int bytes = Math.min(most, frame.remaining());
-    frame.get(target, offset, bytes);
+    int bytes = Math.min(most, chunk.remaining());
+    chunk.get(target, offset, bytes);
     return bytes;
   }
 
   @Override
   public void close() throws IOException {
-    frames.close();
+    chunks.close();
   }
 
   /** False at the end. */
   private boolean fill() throws IOException {
-    if (frame.hasRemaining()) {
+    if (chunk.hasRemaining()) {
       return true;
     }
-    ByteBuffer header = ByteBuffer.wrap(frames.readNBytes(FrameWriter.HEADER_BYTES));
+    ByteBuffer header = ByteBuffer.wrap(chunks.readNBytes(ChunkWriter.HEADER_BYTES));
     if (!header.hasRemaining()) {
       return false;
     }
-    require(header.remaining() == FrameWriter.HEADER_BYTES, "it ends inside a header");
+    require(header.remaining() == ChunkWriter.HEADER_BYTES, "it ends inside a header");
     int flip = header.getInt(0) >> 31;
     int length = header.getInt() ^ flip;
     require(
-        length > 0 && length <= FrameWriter.MAX_FRAME_BYTES, "a frame has an impossible length");
+        length > 0 && length <= ChunkWriter.MAX_CHUNK_BYTES, "a chunk has an impossible length");
     stored = length <= stored.length ? stored : new byte[length];
-    require(frames.readNBytes(stored, 0, length) == length, "it ends inside a frame");
+    require(chunks.readNBytes(stored, 0, length) == length, "it ends inside a chunk");
     checksum.reset();
     checksum.update(stored, 0, length);
-    require((int) checksum.getValue() == (header.getInt() ^ flip), "a frame fails its checksum");
-    frame = flip == 0 ? ByteBuffer.wrap(stored, 0, length) : expand(length);
+    require((int) checksum.getValue() == (header.getInt() ^ flip), "a chunk fails its checksum");
+    chunk = flip == 0 ? ByteBuffer.wrap(stored, 0, length) : expand(length);
     return true;
   }
 
   private ByteBuffer expand(int length) throws IOException {
     if (codec == null) {
-      codec = FrameCompressor.codec();
-      expanded = new byte[FrameWriter.MAX_FRAME_BYTES];
+      codec = ChunkCompressor.codec();
+      expanded = new byte[ChunkWriter.MAX_CHUNK_BYTES];
     }
     try (InputStream records =
         codec.compressedInputStream(new ByteArrayInputStream(stored, 0, length))) {

@@ -9,12 +9,12 @@ import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.io.CompressionCodec$;
 
 /**
- * Compresses a map task's frames for as long as that pays. Prose and JSON shrink several times
+ * Compresses a map task's chunks for as long as that pays. Prose and JSON shrink several times
  * over. Codes, identifiers and narrowed numbers hardly do, and compressing them would cost more
  * than the rest of the shuffle.
  */
-final class FrameCompressor {
-  /** A trial spans many frames, because one may hold only a single column. */
+final class ChunkCompressor {
+  /** A trial spans many chunks, because one may hold only a single column. */
   private static final long TRIAL_BYTES = 1 << 20;
 
   /** After a trial that saved less than a third, so many bytes pass as they are. */
@@ -31,15 +31,15 @@ final class FrameCompressor {
     return CompressionCodec$.MODULE$.createCodec(SparkEnv.get().conf());
   }
 
-  /** Whether it replaced the bytes between the frame's header and its position with fewer. */
-  boolean compress(ByteBuffer frame) throws IOException {
-    int length = frame.position() - FrameWriter.HEADER_BYTES;
+  /** Whether it replaced the bytes between the chunk's header and its position with fewer. */
+  boolean compress(ByteBuffer chunk) throws IOException {
+    int length = chunk.position() - ChunkWriter.HEADER_BYTES;
     if (paused > 0) {
       paused -= length;
       return false;
     }
     byte[] records = new byte[length];
-    frame.get(FrameWriter.HEADER_BYTES, records);
+    chunk.get(ChunkWriter.HEADER_BYTES, records);
     output.reset();
     try (OutputStream compressing = codec.compressedOutputStream(output)) {
       compressing.write(records);
@@ -48,7 +48,7 @@ final class FrameCompressor {
     if (output.size() >= length) {
       return false;
     }
-    frame.position(FrameWriter.HEADER_BYTES).put(output.toByteArray());
+    chunk.position(ChunkWriter.HEADER_BYTES).put(output.toByteArray());
     return true;
   }
 
