@@ -4,13 +4,13 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.array.ArrayBatchExec;
-import io.gpuscan.spark.internal.columns.CometColumns;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.spark.internal.plan.Placement;
 import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import io.gpuscan.spark.internal.resources.Metric;
+import io.gpuscan.spark.internal.vectors.CometColumns;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -28,7 +28,7 @@ class PackagesTest {
   @ParameterizedTest
   @CsvSource({
     "arrow, runtime column sort frame function pack stitch",
-    "spark, columns pack partition spill exchange exec rerun spread plan"
+    "spark, vectors payload partition spill exchange exec mapper rerun spread plan"
   })
   void aStepKnowsOnlyOfThoseBelowIt(String module, String steps) {
     String[] packages =

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.exchange.RowShuffle;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
 import org.apache.spark.MapOutputTrackerMaster;

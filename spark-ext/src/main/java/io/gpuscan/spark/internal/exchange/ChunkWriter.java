@@ -2,7 +2,7 @@ package io.gpuscan.spark.internal.exchange;
 
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.shim.MemoryUtil;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

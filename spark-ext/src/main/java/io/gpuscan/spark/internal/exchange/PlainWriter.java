@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.gpuscan.spark.internal.config.TaskConf;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.shim.MapWriter;

@@ -3,7 +3,7 @@ package io.gpuscan.spark.internal.exchange;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.TaskGuard;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.io.Serializable;

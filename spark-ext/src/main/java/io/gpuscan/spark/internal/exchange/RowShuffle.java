@@ -4,7 +4,7 @@ import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.interop.Jobs;
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.sql.internal.interop.Scala;

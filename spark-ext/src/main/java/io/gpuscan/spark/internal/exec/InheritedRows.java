@@ -10,7 +10,7 @@ import io.gpuscan.arrow.internal.function.SortedTable;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.function.WindowStep;
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import java.util.Iterator;

@@ -7,7 +7,7 @@ import io.gpuscan.arrow.internal.column.NarrowColumn;
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.spill.Slice;
 import java.util.ArrayList;
 import java.util.BitSet;

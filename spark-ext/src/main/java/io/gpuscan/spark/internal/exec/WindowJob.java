@@ -8,7 +8,7 @@ import io.gpuscan.arrow.internal.stitch.Summary;
 import io.gpuscan.arrow.internal.stitch.Witnesses;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.spark.internal.resources.TaskGuard;

@@ -12,7 +12,7 @@ import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.sort.SortedRows;
 import io.gpuscan.arrow.internal.sort.SortedStore;
 import io.gpuscan.arrow.internal.stitch.Summary;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spill.Divider;

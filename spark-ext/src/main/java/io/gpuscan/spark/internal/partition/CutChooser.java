@@ -8,7 +8,7 @@ import io.gpuscan.arrow.internal.pack.Search;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.arrow.internal.sort.KeySorter;
 import io.gpuscan.arrow.internal.sort.SortKey;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

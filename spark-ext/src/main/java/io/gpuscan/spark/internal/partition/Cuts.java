@@ -9,7 +9,7 @@ import io.gpuscan.arrow.internal.runtime.HostMemory;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.arrow.internal.sort.WindowKeys;
 import io.gpuscan.arrow.internal.stitch.Needs;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.HostMemory;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.arrow.internal.sort.SortKey;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;

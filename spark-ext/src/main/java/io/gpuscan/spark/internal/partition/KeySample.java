@@ -5,7 +5,7 @@ import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
 

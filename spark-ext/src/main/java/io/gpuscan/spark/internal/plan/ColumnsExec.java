@@ -3,13 +3,13 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.spark.internal.columns.Encoding;
-import io.gpuscan.spark.internal.columns.FusedLoop;
-import io.gpuscan.spark.internal.columns.LoopOutput;
 import io.gpuscan.spark.internal.interop.JavaUnaryExec;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.spark.internal.resources.Metric;
+import io.gpuscan.spark.internal.vectors.Encoding;
+import io.gpuscan.spark.internal.vectors.FusedLoop;
+import io.gpuscan.spark.internal.vectors.LoopOutput;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.io.Serializable;

@@ -3,10 +3,10 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.spark.internal.columns.LoopOutput;
-import io.gpuscan.spark.internal.columns.RowByRow;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
+import io.gpuscan.spark.internal.vectors.LoopOutput;
+import io.gpuscan.spark.internal.vectors.RowByRow;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.gpuscan.spark.internal.plan;
 
-import io.gpuscan.spark.internal.columns.Encoding;
+import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shim.NewTypes;

@@ -3,8 +3,6 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.spark.internal.columns.BatchVector;
-import io.gpuscan.spark.internal.columns.OpaqueRows;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.JavaUnaryExec;
@@ -15,6 +13,8 @@ import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spread.Distributor;
 import io.gpuscan.spark.internal.topk.TopK;
+import io.gpuscan.spark.internal.vectors.BatchVector;
+import io.gpuscan.spark.internal.vectors.OpaqueRows;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.util.EnumSet;
 import java.util.List;

@@ -3,10 +3,10 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.spark.internal.columns.Encoding;
-import io.gpuscan.spark.internal.columns.LoopOutput;
-import io.gpuscan.spark.internal.columns.RowByRow;
 import io.gpuscan.spark.internal.interop.Pull;
+import io.gpuscan.spark.internal.vectors.Encoding;
+import io.gpuscan.spark.internal.vectors.LoopOutput;
+import io.gpuscan.spark.internal.vectors.RowByRow;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
 import java.util.Optional;

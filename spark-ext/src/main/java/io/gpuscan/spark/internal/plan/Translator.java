@@ -13,7 +13,7 @@ import io.gpuscan.arrow.internal.monoid.Bitwise;
 import io.gpuscan.arrow.internal.monoid.Monoid;
 import io.gpuscan.arrow.internal.monoid.MonoidSpec;
 import io.gpuscan.arrow.internal.monoid.MonoidType;
-import io.gpuscan.spark.internal.columns.Encoding;
+import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shortcut.DecimalMean;
 import io.gpuscan.sql.internal.window.BuiltinAggregate;

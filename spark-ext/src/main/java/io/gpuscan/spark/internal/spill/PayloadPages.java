@@ -2,7 +2,7 @@ package io.gpuscan.spark.internal.spill;
 
 import io.gpuscan.arrow.internal.runtime.Buffer;
 import io.gpuscan.arrow.internal.runtime.Memory;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.util.List;
 
 /** A range of the rows of a stored payload. */

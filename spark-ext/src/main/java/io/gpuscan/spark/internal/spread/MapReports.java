@@ -3,6 +3,8 @@ package io.gpuscan.spark.internal.spread;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.stitch.Total;
 import io.gpuscan.spark.internal.exchange.RowShuffle;
+import io.gpuscan.spark.internal.mapper.MapReport;
+import io.gpuscan.spark.internal.mapper.Tally;
 import io.gpuscan.spark.internal.partition.Cut;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -8,6 +8,8 @@ import io.gpuscan.spark.internal.exchange.RowShuffle;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
+import io.gpuscan.spark.internal.mapper.Bucketing;
+import io.gpuscan.spark.internal.mapper.MapTask;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

@@ -2,13 +2,15 @@ package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
-import io.gpuscan.spark.internal.columns.TableReader;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
+import io.gpuscan.spark.internal.mapper.Bucketing;
+import io.gpuscan.spark.internal.mapper.StagingTable;
 import io.gpuscan.spark.internal.partition.Cuts;
 import io.gpuscan.spark.internal.partition.KeySample;
 import io.gpuscan.spark.internal.resources.TaskScope;
+import io.gpuscan.spark.internal.vectors.TableReader;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package io.gpuscan.spark.internal.spread;
 
 import io.gpuscan.spark.internal.exec.WindowJob;
+import io.gpuscan.spark.internal.mapper.Bucketing;
 import io.gpuscan.spark.internal.partition.Cuts;
 import io.gpuscan.spark.internal.partition.HashSample;
 import java.util.List;

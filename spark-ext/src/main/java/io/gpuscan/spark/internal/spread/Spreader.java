@@ -3,6 +3,7 @@ package io.gpuscan.spark.internal.spread;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.stitch.Needs;
 import io.gpuscan.spark.internal.exec.WindowJob;
+import io.gpuscan.spark.internal.mapper.Bucketing;
 import io.gpuscan.spark.internal.partition.Cuts;
 import java.util.List;
 import java.util.Optional;

@@ -1,2 +1,2 @@
-/** Spreads a window over tasks. Internal: anything here may change in any release. */
+/** Decides on the driver how a window is spread over tasks. Internal: anything here may change. */
 package io.gpuscan.spark.internal.spread;

@@ -10,7 +10,7 @@ import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.HostMemory;
 import io.gpuscan.arrow.internal.sort.SortKey;
 import io.gpuscan.arrow.internal.sort.WindowKeys;
-import io.gpuscan.spark.internal.pack.Payload;
+import io.gpuscan.spark.internal.payload.Payload;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

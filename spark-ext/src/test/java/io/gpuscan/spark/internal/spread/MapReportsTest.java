@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.sort.WindowKeys;
+import io.gpuscan.spark.internal.mapper.MapReport;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

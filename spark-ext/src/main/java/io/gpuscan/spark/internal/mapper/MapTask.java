@@ -1,0 +1,109 @@
+package io.gpuscan.spark.internal.mapper;
+
+import io.gpuscan.arrow.internal.column.TableBuilder;
+import io.gpuscan.arrow.internal.pack.Packed;
+import io.gpuscan.spark.internal.exec.WindowJob;
+import io.gpuscan.spark.internal.partition.Sampler;
+import io.gpuscan.spark.internal.resources.Metric;
+import io.gpuscan.spark.internal.resources.TaskScope;
+import io.gpuscan.spark.internal.topk.Sieve;
+import io.gpuscan.spark.internal.vectors.TableReader;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.util.AccumulatorV2;
+
+/** Reads one partition of the operator's input, and packs it by bucket. */
+public final class MapTask implements Supplier<List<Packed>> {
+  /**
+   * Where tasks report to, for the driver to size the tasks that follow.
+   *
+   * @param sampledEvery one task in so many samples its keys; none if it is zero
+   */
+  public record Reporting(
+      AccumulatorV2<MapReport, ?> reports, Sampler.Method method, int sampledEvery)
+      implements Serializable {}
+
+  private final int origin;
+  private final TaskScope scope;
+  private final StagingTable staging;
+  private final TableReader reader;
+  private final Optional<Sieve> sieve;
+  private final Optional<Reporting> reporting;
+  private final Optional<Sampler> sample;
+
+  public MapTask(
+      WindowJob job,
+      Bucketing bucketing,
+      Optional<Reporting> reporting,
+      int origin,
+      Iterator<?> input,
+      TaskContext context) {
+    this.origin = origin;
+    this.reporting = reporting;
+    scope = job.open(context);
+    // A retry must drop the same rows, so no size that a sieve sees may depend on this executor.
+    long taskBytes = (job.topK() == null ? scope.conf() : job.conf()).taskBytes();
+    staging = new StagingTable(job.spec(), bucketing, scope, taskBytes);
+    sieve =
+        Optional.ofNullable(job.topK())
+            .flatMap(
+                top ->
+                    Sieve.open(top, job.spec(), taskBytes / 8, staging.table().freeRows(), scope));
+    reader =
+        new TableReader(job.columns(), input, origin, staging.table(), staging.maxStringBytes());
+    sample =
+        reporting
+            .filter(to -> to.sampledEvery > 0 && origin % to.sampledEvery == 0)
+            .map(to -> to.method.open(job.spec(), origin, scope.memory()));
+  }
+
+  /** The payloads of the next table of rows, or null at the end. */
+  @Override
+  public List<Packed> get() {
+    if (!refill()) {
+      reporting.ifPresent(
+          to ->
+              to.reports.add(
+                  staging.report(origin, sample.map(Sampler::toPayload).orElse(new byte[0]))));
+      scope.close();
+      return null;
+    }
+    List<Packed> payloads = staging.pack(origin);
+    sample.ifPresent(keys -> staging.sampleInto(keys, origin));
+    return payloads;
+  }
+
+  /** Reads until the table has enough rows to pack. False at the end of the input. */
+  private boolean refill() {
+    long unsifted = sieve.map(Sieve::pausedRows).orElse(Long.MAX_VALUE);
+    if (unsifted > 0) {
+      fill(unsifted);
+    } else {
+      fillAndSift(sieve.get());
+    }
+    return staging.table().rows() > 0;
+  }
+
+  private void fill(long mostRows) {
+    staging.clear(mostRows);
+    reader.limitStrings(staging.maxStringBytes());
+    reader.fill();
+    sieve.ifPresent(paused -> paused.skip(staging.table().rows()));
+  }
+
+  private void fillAndSift(Sieve active) {
+    TableBuilder table = staging.table();
+    staging.clearSmall();
+    reader.limitStrings(staging.maxStringBytes());
+    int sifted = 0;
+    while (active.pausedRows() == 0 && !staging.isWorthPacking() && reader.fill()) {
+      scope.checkCancelled();
+      scope.metrics().add(Metric.DROPPED_ROWS, active.sift(table, sifted));
+      sifted = table.rows();
+    }
+  }
+}

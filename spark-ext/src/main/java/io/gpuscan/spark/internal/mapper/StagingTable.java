@@ -1,0 +1,200 @@
+package io.gpuscan.spark.internal.mapper;
+
+import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.column.Table;
+import io.gpuscan.arrow.internal.column.TableBuilder;
+import io.gpuscan.arrow.internal.function.WindowSpec;
+import io.gpuscan.arrow.internal.pack.Packed;
+import io.gpuscan.arrow.internal.pack.Packer;
+import io.gpuscan.arrow.internal.pack.Packing;
+import io.gpuscan.arrow.internal.pack.Tallies;
+import io.gpuscan.arrow.internal.runtime.CpuEngine;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
+import io.gpuscan.spark.internal.partition.Sampler;
+import io.gpuscan.spark.internal.payload.Payload;
+import io.gpuscan.spark.internal.resources.Metric;
+import io.gpuscan.spark.internal.resources.SharedGpu;
+import io.gpuscan.spark.internal.resources.TaskScope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The table in which a task gathers rows until it packs them by bucket.
+ *
+ * <p>It starts small, to stay in a core's cache while the CPU packs it. Once a task has had enough
+ * rows to repay a turn on a GPU, the table moves to pinned memory and grows, and the GPU packs it.
+ * Its size changes only where a bucket's payloads end, and so never a result.
+ */
+public final class StagingTable {
+  private static final long BYTES_PER_BUCKET = 10 << 10;
+  private static final long MIN_BYTES = 512 << 10;
+  private static final long MAX_BYTES = 16 << 20;
+
+  /**
+   * On the device, a table, its indices and its payloads take at most about so many times its size.
+   */
+  private static final int DEVICE_COPIES = 8;
+
+  private final TaskScope scope;
+  private final Packing packing;
+  private final int firstBucket;
+  private final int rowBytes;
+  private final long smallBytes;
+  private final TableBuilder table;
+  private final Packer cpu;
+  private final Optional<Tally> tally;
+  private final long[] rowsByBucket;
+  private final long[] stringBytesByBucket;
+  private final long[] fingerprintsByBucket;
+
+  /** The bytes that the rows may now take. Their strings may take as many again. */
+  private long bytes;
+
+  private long packedBytes;
+  private boolean mayMove;
+  private Optional<GpuPacker> gpu = Optional.empty();
+  private long gpuBytes;
+
+  public StagingTable(WindowSpec spec, Bucketing bucketing, TaskScope scope) {
+    this(spec, bucketing, scope, scope.conf().taskBytes());
+  }
+
+  /** More buckets make it larger, so that their payloads stay worth a record each. */
+  public StagingTable(WindowSpec spec, Bucketing bucketing, TaskScope scope, long taskBytes) {
+    this.scope = scope;
+    long wanted =
+        Math.max(MIN_BYTES, Math.min(MAX_BYTES, bucketing.fullBuckets() * BYTES_PER_BUCKET));
+    smallBytes = Math.min(wanted, taskBytes / 16);
+    bytes = smallBytes;
+    rowBytes = Math.max(8, spec.columns().stream().mapToInt(ColumnType::width).sum());
+    // The columns, their strings, the packed copy, and four indices for each row. It cannot be
+    // smaller, whatever is granted.
+    scope.reserveSpare(3 * bytes + 4L * Integer.BYTES * rowsIn(bytes));
+    table = new TableBuilder(scope.memory(), spec.columns(), rowsIn(bytes));
+    packing = bucketing.packing(spec, scope.memory());
+    firstBucket = bucketing.firstBucket();
+    cpu = Packer.on(CpuEngine.get(), packing, scope.memory());
+    // With one bucket no row changes place, and the CPU copies them as fast as it could send them.
+    mayMove = packing.buckets().count() > 1;
+    tally =
+        bucketing instanceof Bucketing.ByCuts cut && cut.tallied()
+            ? Optional.of(new Tally(spec, firstBucket, packing.buckets().count()))
+            : Optional.empty();
+    rowsByBucket = new long[bucketing.buckets()];
+    stringBytesByBucket = rowsByBucket.clone();
+    fingerprintsByBucket = rowsByBucket.clone();
+  }
+
+  public TableBuilder table() {
+    return table;
+  }
+
+  public long maxStringBytes() {
+    return bytes;
+  }
+
+  /** Empties the table, and gives it the size that suits its engine, up to so many rows. */
+  void clear(long mostRows) {
+    if (mayMove && packedBytes >= scope.conf().minGpuPackBytes()) {
+      mayMove = false;
+      scope.gpu().ifPresent(this::moveTo);
+    }
+    bytes = gpu.isPresent() ? gpuBytes : smallBytes;
+    table.clear(Math.min(mostRows, rowsIn(bytes)));
+  }
+
+  /** Empties the table, and gives it its first size, which is the same on every engine. */
+  void clearSmall() {
+    bytes = smallBytes;
+    table.clear(rowsIn(bytes));
+  }
+
+  /** Whether it is an eighth full. Fewer rows would make payloads that are mostly headers. */
+  boolean isWorthPacking() {
+    return 7L * table.rows() >= table.freeRows() || 8 * table.stringBytes() >= bytes;
+  }
+
+  /** Adds the rows to a sample of keys. */
+  void sampleInto(Sampler sample, int origin) {
+    Table rows = table.table();
+    sample.add(rows, row -> firstBucket + packing.buckets().of(rows, row, origin));
+  }
+
+  /** The payloads last until the next call. */
+  List<Packed> pack(int origin) {
+    scope.checkCancelled();
+    Table rows = table.table();
+    Tallies tallies = tally.map(sums -> sums.forRows(rows.rows())).orElse(Tallies.NONE);
+    long size = (long) rowBytes * rows.rows() + table.stringBytes();
+    packedBytes += size;
+    if (gpu.isPresent() && suitsGpu(size)) {
+      Optional<List<Packed>> payloads = gpu.get().pack(rows, origin, tallies);
+      if (payloads.isPresent()) {
+        return record(payloads.get());
+      }
+      gpu = Optional.empty();
+    }
+    return record(scope.metrics().timed(Metric.PACK_TIME, () -> packOnCpu(rows, origin, tallies)));
+  }
+
+  /** Of all that it has packed. */
+  MapReport report(int task, byte[] samples) {
+    return new MapReport(
+        task,
+        rowsByBucket,
+        stringBytesByBucket,
+        fingerprintsByBucket,
+        samples,
+        tally.map(Tally::totals).stream().toList());
+  }
+
+  private int rowsIn(long tableBytes) {
+    return (int) Math.max(1, tableBytes / rowBytes);
+  }
+
+  /** It stays as it is if a table that is worth a turn does not fit the task or the device. */
+  private void moveTo(SharedGpu device) {
+    long fitting = Math.min(scope.conf().taskBytes() / 16, device.bytesPerTask() / DEVICE_COPIES);
+    gpuBytes = Math.max(smallBytes, Math.min(MAX_BYTES, fitting));
+    if ((long) rowBytes * rowsIn(gpuBytes) < scope.conf().minGpuPackBytes()) {
+      return;
+    }
+    long wanted = 3 * (gpuBytes - smallBytes);
+    long granted = scope.reserveSpare(wanted);
+    if (granted < wanted) {
+      scope.release(granted);
+      return;
+    }
+    table.moveTo(scope.memory(device.engine()), rowsIn(gpuBytes));
+    gpu = Optional.of(new GpuPacker(device, packing, scope));
+  }
+
+  /**
+   * Only a huge value takes a table far past its size, and few threads would work on that value.
+   */
+  private boolean suitsGpu(long size) {
+    return size >= scope.conf().minGpuPackBytes() && size <= 3 * gpuBytes;
+  }
+
+  private List<Packed> packOnCpu(Table rows, int origin, Tallies tallies) {
+    try (EngineStream stream = CpuEngine.get().openStream(Long.MAX_VALUE)) {
+      return cpu.pack(rows, origin, tallies, stream);
+    }
+  }
+
+  /** Counts the payloads, and gives them their positions and their buckets in the shuffle. */
+  private List<Packed> record(List<Packed> payloads) {
+    List<Packed> placed = new ArrayList<>(payloads.size());
+    for (Packed packed : payloads) {
+      int bucket = firstBucket + packed.bucket();
+      Payload payload = Payload.of(packed);
+      payload.setPosition(rowsByBucket[bucket]);
+      rowsByBucket[bucket] += payload.rows();
+      stringBytesByBucket[bucket] += packed.stringBytes();
+      fingerprintsByBucket[bucket] += payload.fingerprint();
+      placed.add(new Packed(bucket, packed.address(), packed.size(), packed.stringBytes()));
+    }
+    return placed;
+  }
+}

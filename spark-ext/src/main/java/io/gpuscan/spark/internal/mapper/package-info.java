@@ -1,0 +1,2 @@
+/** The tasks that write a window's shuffle. Internal: anything here may change in any release. */
+package io.gpuscan.spark.internal.mapper;
