@@ -116,7 +116,7 @@ class ShuffleFormatTest extends EngineSuite {
     assertThat(result.metric(Metric.MAP_SPILL_BYTES) > 0).isEqualTo(spills);
   }
 
-  /** A frame's length, its checksum, a record's length, a payload's row count, and its values. */
+  /** A chunk's length, its checksum, a record's length, a payload's row count, and its values. */
   @ParameterizedTest
   @ValueSource(ints = {0, 3, 5, 9, 17, 5000})
   void aCorruptFileIsRecomputed(int position) throws IOException {
@@ -133,7 +133,7 @@ class ShuffleFormatTest extends EngineSuite {
     again.matches(Sql.builtin(TOTAL));
   }
 
-  /** The sign of a frame's length says whether it is compressed. */
+  /** The sign of a chunk's length says whether it is compressed. */
   @ParameterizedTest
   @CsvSource({"0, 4", "4, 4", "40, 1"})
   void aCorruptCompressedFileIsRecomputed(int position, int length) throws IOException {
@@ -157,6 +157,8 @@ class ShuffleFormatTest extends EngineSuite {
 
   @Test
   void sparkDeletesTheFiles() {
+    // After another test's corrupt file, the driver forgets this executor until its next heartbeat.
+    SparkEnv.get().blockManager().reregister();
     Dataset<Row> totals = session.sql(TOTAL);
     new QueryAssert(totals).runsAsPrefixScan();
     // A second action reads the files of the first.
