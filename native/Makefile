@@ -56,8 +56,25 @@ $(TOOLCHAIN): toolchain.yml
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$(PREFIX)" --file $<
 	$(HOST_COMPILER) -dumpspecs >$@
 
+# For tests: the Parquet decoders on the host, as a library and under a fuzzer. They need no CUDA.
+HOST_CXX := $(CXX) -std=c++17 -Iinclude -Isrc -Wall -Werror
+HOST_DECODERS := test/host_decoders.cpp $(wildcard src/parquet/*.h include/gpuscan/*.h)
+
+target/host/libdecoders.so: $(HOST_DECODERS)
+	@mkdir -p $(@D)
+	$(HOST_CXX) -O2 -shared -fPIC -o $@.$$$$ $< && mv $@.$$$$ $@
+
+target/host/fuzz_decoders: test/fuzz_decoders.cpp $(HOST_DECODERS)
+	@mkdir -p $(@D)
+	$(HOST_CXX) -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -o $@ $(filter %.cpp,$^)
+
+SEED ?= 1
+ROUNDS ?= 20000
+fuzz: target/host/fuzz_decoders
+	$< $(SEED) $(ROUNDS)
+
 .DELETE_ON_ERROR:
-.PHONY: install
+.PHONY: install fuzz
 install: $(LIBRARY)
 	install -D $< target/classes/linux-x86-64/libgpuscan.so
 
