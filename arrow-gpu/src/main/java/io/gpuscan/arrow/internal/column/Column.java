@@ -49,6 +49,15 @@ public final class Column implements AutoCloseable {
     return new Column(type, regions.get(0), regions.get(1), regions.get(2));
   }
 
+  /** A column that owns these buffers. The bitmap and the offsets may be null. */
+  public static Column of(ColumnType type, Buffer data, Buffer validity, Buffer offsets) {
+    return new Column(
+        type,
+        new Region(data),
+        validity == null ? Region.ABSENT : new Region(validity),
+        offsets == null ? Region.ABSENT : new Region(offsets));
+  }
+
   /** A column of any length, whose rows start valid and zero. */
   static Column paged(Pager pager, ColumnType type, boolean nullable) {
     return new Column(

@@ -34,7 +34,7 @@ public final class ValueGather {
   }
 
   /** The rows of a column at the first positions, none of which may be missing. */
-  Column rows(Column source, Column positions, int rows) {
+  public Column rows(Column source, Column positions, int rows) {
     GatherKernels.Picks picks =
         new GatherKernels.Picks(new Output(source, positions, null), 0, rows);
     return gather(picks, source.isNullable(), Long.MAX_VALUE).orElseThrow();

@@ -2,6 +2,7 @@ package io.gpuscan.arrow.internal.function;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.arrow.internal.sort.KeySorter;
@@ -18,6 +19,16 @@ import java.util.Map;
  * @param dense whether the rank is {@code dense_rank}
  */
 public record Winners(int limit, boolean dense) {
+  /** Those of a table in engine memory, in the order of the keys. Ties keep their order. */
+  public Table of(Table table, WindowKeys keys, EngineStream stream, Workspace results) {
+    Map<Integer, Column> columns = new HashMap<>();
+    table.columns().forEach(column -> columns.put(columns.size(), column));
+    BitSet all = new BitSet();
+    all.set(0, columns.size());
+    SortedRows kept = sort(columns, table.rows(), keys, all, stream, results);
+    return new Table(all.stream().mapToObj(kept::column).toList(), (int) kept.rows());
+  }
+
   /**
    * As {@link KeySorter#sort}, but the result has only the winners. No value of another row is
    * moved.

@@ -33,10 +33,9 @@ public final class CudaLibrary {
     }
   }
 
-  /** What a struct's {@code GS_LAYOUT} says of it. See {@code native/src/runtime/layout.cuh}. */
-  static synchronized String layoutOf(String struct) {
+  public static synchronized SharedLibrary get() {
     try {
-      return library().getFunction(struct + "_layout").invokeString(new Object[0], false);
+      return new SharedLibrary(library());
     } catch (IOException | LinkageError failure) {
       throw notLoaded(failure);
     }

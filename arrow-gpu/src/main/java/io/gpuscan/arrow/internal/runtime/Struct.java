@@ -138,7 +138,11 @@ public final class Struct<T> {
 
     /** Fails unless the CUDA library was compiled with just these fields. */
     public Struct<T> checked() {
-      return checkedAgainst(CudaLibrary.layoutOf(struct));
+      return checkedIn(CudaLibrary.get());
+    }
+
+    public Struct<T> checkedIn(SharedLibrary library) {
+      return checkedAgainst(library.layoutOf(struct));
     }
 
     /** The layout is the text of a {@code GS_LAYOUT}. */
