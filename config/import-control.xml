@@ -30,6 +30,11 @@
     <allow pkg="org.apache.spark"/>
     <allow pkg="org.slf4j"/>
     <allow pkg="scala"/>
+    <subpackage name="internal.(parquet|shim)" regex="true">
+      <allow pkg="org.apache.commons.lang3"/>
+      <allow pkg="org.apache.hadoop"/>
+      <allow pkg="org.apache.parquet"/>
+    </subpackage>
   </subpackage>
 
   <subpackage name="shell" strategyOnMismatch="allowed">

@@ -27,8 +27,8 @@ class PackagesTest {
   /** Each list starts from the bottom. */
   @ParameterizedTest
   @CsvSource({
-    "arrow, runtime column sort frame function pack stitch",
-    "spark, vectors payload partition spill exchange exec mapper rerun spread plan"
+    "arrow, runtime column parquet sort frame function pack stitch",
+    "spark, vectors parquet payload partition spill exchange exec mapper rerun spread plan"
   })
   void aStepKnowsOnlyOfThoseBelowIt(String module, String steps) {
     String[] packages =

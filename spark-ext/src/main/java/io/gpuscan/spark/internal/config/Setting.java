@@ -16,6 +16,11 @@ public enum Setting {
       "`gpu` fails without a usable device. `cpu` never touches one. `auto` takes the GPU where it is faster, and warns once when there is none."),
   REWRITE_BUILTINS(
       "rewriteBuiltins", "false", Scope.SESSION, "Also accelerates Spark's own window functions."),
+  GPU_READER(
+      "parquet.enabled",
+      "true",
+      Scope.SESSION,
+      "Decodes the Parquet files that feed a window on the GPU. With false, Spark's reader takes them all."),
   TASK_BYTES(
       "memory.taskBytes",
       null,
@@ -35,7 +40,7 @@ public enum Setting {
       "concurrentGpuTasks",
       "4",
       Scope.APPLICATION,
-      "How many tasks of one executor use its GPU at once. They share its device memory equally."),
+      "How many tasks of one executor use its GPU at once. They share equally the device memory that is not kept for reading files."),
   PIECE_BYTES(
       "internal.pieceBytes",
       null,
@@ -49,6 +54,11 @@ public enum Setting {
   ALWAYS_BATCH("internal.alwaysBatch", "false", Scope.TEST, "Batches short arrays too."),
   MIN_GPU_ROWS(
       "internal.minGpuRows", "20000", Scope.TEST, "The fewest rows that `auto` sorts on the GPU."),
+  MIN_GPU_READ_BYTES(
+      "internal.minGpuReadBytes",
+      "4m",
+      Scope.TEST,
+      "The smallest row groups, decompressed, that `auto` decodes on the GPU."),
   MIN_GPU_PACK_BYTES(
       "internal.minGpuPackBytes",
       "2m",

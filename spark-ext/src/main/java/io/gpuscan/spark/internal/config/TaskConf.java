@@ -13,6 +13,7 @@ public record TaskConf(
     long engineLimitBytes,
     int minGpuRows,
     long minGpuPackBytes,
+    long minGpuReadBytes,
     int batchRows,
     Pool pool)
     implements Serializable {
@@ -45,6 +46,7 @@ public record TaskConf(
             settings.bytes(Setting.ENGINE_LIMIT_BYTES, 0).orElse(Long.MAX_VALUE),
             settings.count(Setting.MIN_GPU_ROWS),
             settings.bytes(Setting.MIN_GPU_PACK_BYTES, 0).orElseThrow(),
+            settings.bytes(Setting.MIN_GPU_READ_BYTES, 0).orElseThrow(),
             conf.columnBatchSize(),
             pool)
         .beside(0);
@@ -56,7 +58,14 @@ public record TaskConf(
   public TaskConf beside(long storedBytes) {
     long fitting = Math.max(MIN_TASK_BYTES, Math.min(taskBytes, pool.share(storedBytes) / 4 * 3));
     return new TaskConf(
-        engine, fitting, engineLimitBytes, minGpuRows, minGpuPackBytes, batchRows, pool);
+        engine,
+        fitting,
+        engineLimitBytes,
+        minGpuRows,
+        minGpuPackBytes,
+        minGpuReadBytes,
+        batchRows,
+        pool);
   }
 
   /**

@@ -122,8 +122,12 @@ public record WindowJob(
     }
   }
 
-  private static void checkUnchanged(WindowTask task, long fingerprint) {
-    if (task.fingerprint() != fingerprint) {
+  /**
+   * Under a top-k limit, a retry on another reader keeps other losers. That changes no winner's
+   * rank, since only winners come before a winner, and no loser's rank falls within the limit.
+   */
+  private void checkUnchanged(WindowTask task, long fingerprint) {
+    if (topK == null && task.fingerprint() != fingerprint) {
       throw new IllegalStateException(
           "The input of a window changed when Spark recomputed it, so the results of its tasks would not agree. Run the query again. The cause is a source whose rows changed meanwhile, or code that claims to be deterministic and is not. Checkpoint such a source, or mark such a UDF nondeterministic.");
     }

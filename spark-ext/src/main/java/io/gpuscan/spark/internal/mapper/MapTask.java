@@ -7,6 +7,8 @@ import io.gpuscan.spark.internal.partition.Sampler;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.topk.Sieve;
+import io.gpuscan.spark.internal.vectors.DecodedInput;
+import io.gpuscan.spark.internal.vectors.DecodedRows;
 import io.gpuscan.spark.internal.vectors.TableReader;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -34,13 +36,16 @@ public final class MapTask implements Supplier<List<Packed>> {
   private final Optional<Sieve> sieve;
   private final Optional<Reporting> reporting;
   private final Optional<Sampler> sample;
+  private final DecodedInput input;
+  private final DecodedRows decoded;
+  private final DecodedPacker decodedPacker;
 
   public MapTask(
       WindowJob job,
       Bucketing bucketing,
       Optional<Reporting> reporting,
       int origin,
-      Iterator<?> input,
+      Iterator<?> items,
       TaskContext context) {
     this.origin = origin;
     this.reporting = reporting;
@@ -53,31 +58,41 @@ public final class MapTask implements Supplier<List<Packed>> {
             .flatMap(
                 top ->
                     Sieve.open(top, job.spec(), taskBytes / 8, staging.table().freeRows(), scope));
+    // A window that runs in place may be read by another thread, which must not hold decoded rows.
+    input = new DecodedInput(job.columns(), items, !(bucketing instanceof Bucketing.Unshuffled));
     reader =
-        new TableReader(job.columns(), input, origin, staging.table(), staging.maxStringBytes());
+        new TableReader(
+            job.columns(), input.onHost(), origin, staging.table(), staging.maxStringBytes());
     sample =
         reporting
             .filter(to -> to.sampledEvery > 0 && origin % to.sampledEvery == 0)
             .map(to -> to.method.open(job.spec(), origin, scope.memory()));
+    decoded = new DecodedRows(input, job.columns(), job.spec().columns(), origin, scope);
+    decodedPacker = new DecodedPacker(job, decoded, staging.ledger(), sample, origin, scope);
   }
 
   /** The payloads of the next table of rows, or null at the end. */
   @Override
   public List<Packed> get() {
-    if (!refill()) {
-      reporting.ifPresent(
-          to ->
-              to.reports.add(
-                  staging.report(origin, sample.map(Sampler::toPayload).orElse(new byte[0]))));
-      scope.close();
-      return null;
+    if (!isDecodedNext() && refill()) {
+      List<Packed> payloads = staging.pack(origin);
+      sample.ifPresent(keys -> staging.sampleInto(keys, origin));
+      return payloads;
     }
-    List<Packed> payloads = staging.pack(origin);
-    sample.ifPresent(keys -> staging.sampleInto(keys, origin));
-    return payloads;
+    if (isDecodedNext()) {
+      return decodedPacker.packNext();
+    }
+    byte[] samples = sample.map(Sampler::toPayload).orElse(new byte[0]);
+    reporting.ifPresent(to -> to.reports.add(staging.ledger().report(origin, samples)));
+    scope.close();
+    return null;
   }
 
-  /** Reads until the table has enough rows to pack. False at the end of the input. */
+  private boolean isDecodedNext() {
+    return decoded.isInBatch() || (!reader.isInBatch() && input.isOnEngine());
+  }
+
+  /** Reads until the table has enough rows to pack. False if no more are on the host. */
   private boolean refill() {
     long unsifted = sieve.map(Sieve::pausedRows).orElse(Long.MAX_VALUE);
     if (unsifted > 0) {

@@ -41,7 +41,7 @@ public final class RepackTask implements Supplier<List<Packed>> {
     TableBuilder table = staging.table();
     staging.clear(Long.MAX_VALUE);
     if (!peek()) {
-      reports.add(staging.report(task, new byte[0]));
+      reports.add(staging.ledger().report(task, new byte[0]));
       scope.close();
       return null;
     }

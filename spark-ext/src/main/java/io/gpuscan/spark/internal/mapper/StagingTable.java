@@ -6,16 +6,13 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.pack.Packed;
 import io.gpuscan.arrow.internal.pack.Packer;
-import io.gpuscan.arrow.internal.pack.Packing;
 import io.gpuscan.arrow.internal.pack.Tallies;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.partition.Sampler;
-import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.SharedGpu;
 import io.gpuscan.spark.internal.resources.TaskScope;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -37,16 +34,11 @@ public final class StagingTable {
   private static final int DEVICE_COPIES = 8;
 
   private final TaskScope scope;
-  private final Packing packing;
-  private final int firstBucket;
+  private final Ledger ledger;
   private final int rowBytes;
   private final long smallBytes;
   private final TableBuilder table;
   private final Packer cpu;
-  private final Optional<Tally> tally;
-  private final long[] rowsByBucket;
-  private final long[] stringBytesByBucket;
-  private final long[] fingerprintsByBucket;
 
   /** The bytes that the rows may now take. Their strings may take as many again. */
   private long bytes;
@@ -72,18 +64,14 @@ public final class StagingTable {
     // smaller, whatever is granted.
     scope.reserveSpare(3 * bytes + 4L * Integer.BYTES * rowsIn(bytes));
     table = new TableBuilder(scope.memory(), spec.columns(), rowsIn(bytes));
-    packing = bucketing.packing(spec, scope.memory());
-    firstBucket = bucketing.firstBucket();
-    cpu = Packer.on(CpuEngine.get(), packing, scope.memory());
+    ledger = new Ledger(spec, bucketing, scope.memory());
+    cpu = Packer.on(CpuEngine.get(), ledger.packing(), scope.memory());
     // With one bucket no row changes place, and the CPU copies them as fast as it could send them.
-    mayMove = packing.buckets().count() > 1;
-    tally =
-        bucketing instanceof Bucketing.ByCuts cut && cut.tallied()
-            ? Optional.of(new Tally(spec, firstBucket, packing.buckets().count()))
-            : Optional.empty();
-    rowsByBucket = new long[bucketing.buckets()];
-    stringBytesByBucket = rowsByBucket.clone();
-    fingerprintsByBucket = rowsByBucket.clone();
+    mayMove = ledger.packing().buckets().count() > 1;
+  }
+
+  Ledger ledger() {
+    return ledger;
   }
 
   public TableBuilder table() {
@@ -118,35 +106,25 @@ public final class StagingTable {
   /** Adds the rows to a sample of keys. */
   void sampleInto(Sampler sample, int origin) {
     Table rows = table.table();
-    sample.add(rows, row -> firstBucket + packing.buckets().of(rows, row, origin));
+    sample.add(rows, ledger.bucketsOf(rows, origin));
   }
 
   /** The payloads last until the next call. */
   List<Packed> pack(int origin) {
     scope.checkCancelled();
     Table rows = table.table();
-    Tallies tallies = tally.map(sums -> sums.forRows(rows.rows())).orElse(Tallies.NONE);
+    Tallies tallies = ledger.talliesFor(rows.rows());
     long size = (long) rowBytes * rows.rows() + table.stringBytes();
     packedBytes += size;
     if (gpu.isPresent() && suitsGpu(size)) {
       Optional<List<Packed>> payloads = gpu.get().pack(rows, origin, tallies);
       if (payloads.isPresent()) {
-        return record(payloads.get());
+        return ledger.record(payloads.get());
       }
       gpu = Optional.empty();
     }
-    return record(scope.metrics().timed(Metric.PACK_TIME, () -> packOnCpu(rows, origin, tallies)));
-  }
-
-  /** Of all that it has packed. */
-  MapReport report(int task, byte[] samples) {
-    return new MapReport(
-        task,
-        rowsByBucket,
-        stringBytesByBucket,
-        fingerprintsByBucket,
-        samples,
-        tally.map(Tally::totals).stream().toList());
+    return ledger.record(
+        scope.metrics().timed(Metric.PACK_TIME, () -> packOnCpu(rows, origin, tallies)));
   }
 
   private int rowsIn(long tableBytes) {
@@ -167,7 +145,7 @@ public final class StagingTable {
       return;
     }
     table.moveTo(scope.memory(device.engine()), rowsIn(gpuBytes));
-    gpu = Optional.of(new GpuPacker(device, packing, scope));
+    gpu = Optional.of(new GpuPacker(device, ledger.packing(), scope));
   }
 
   /**
@@ -181,20 +159,5 @@ public final class StagingTable {
     try (EngineStream stream = CpuEngine.get().openStream(Long.MAX_VALUE)) {
       return cpu.pack(rows, origin, tallies, stream);
     }
-  }
-
-  /** Counts the payloads, and gives them their positions and their buckets in the shuffle. */
-  private List<Packed> record(List<Packed> payloads) {
-    List<Packed> placed = new ArrayList<>(payloads.size());
-    for (Packed packed : payloads) {
-      int bucket = firstBucket + packed.bucket();
-      Payload payload = Payload.of(packed);
-      payload.setPosition(rowsByBucket[bucket]);
-      rowsByBucket[bucket] += payload.rows();
-      stringBytesByBucket[bucket] += packed.stringBytes();
-      fingerprintsByBucket[bucket] += payload.fingerprint();
-      placed.add(new Packed(bucket, packed.address(), packed.size(), packed.stringBytes()));
-    }
-    return placed;
   }
 }

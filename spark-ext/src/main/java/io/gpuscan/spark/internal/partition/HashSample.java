@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
@@ -129,6 +130,18 @@ public final class HashSample implements Sampler, AutoCloseable {
         }
       }
     }
+  }
+
+  @Override
+  public Wanted wantedOf(int count) {
+    BitSet columns = KeyRows.columnsOf(spec);
+    hashed.forEach(columns::set);
+    return new Wanted(Optional.empty(), columns);
+  }
+
+  @Override
+  public void addWanted(Table table, IntUnaryOperator bucketOf) {
+    add(table, bucketOf);
   }
 
   @Override

@@ -16,13 +16,20 @@ import java.util.stream.Stream;
  */
 public final class KeyRows {
   private final TableBuilder builder;
-  private final BitSet keys = new BitSet();
+  private final BitSet keys;
   private final int columns;
 
   public KeyRows(WindowSpec spec, Memory memory, int capacity, int extraColumns) {
     columns = spec.columns().size();
-    spec.keys().all().forEach(key -> keys.set(key.column()));
+    keys = columnsOf(spec);
     builder = new TableBuilder(memory, types(spec, extraColumns), capacity);
+  }
+
+  /** The columns that it reads. */
+  static BitSet columnsOf(WindowSpec spec) {
+    BitSet keys = new BitSet();
+    spec.keys().all().forEach(key -> keys.set(key.column()));
+    return keys;
   }
 
   public static List<ColumnType> types(WindowSpec spec, int extraColumns) {

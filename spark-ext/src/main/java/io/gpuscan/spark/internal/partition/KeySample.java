@@ -6,8 +6,10 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.spark.internal.payload.Payload;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.LongStream;
 
 /**
  * An even sample of one task's keys, of bounded size: one row at random from each stretch of rows.
@@ -43,6 +45,13 @@ public final class KeySample implements Sampler, AutoCloseable {
   private final int origin;
   private final SplittableRandom random;
   private KeyRows rows;
+
+  /** How many rows each of the sample's stands for. */
+  private long weight;
+
+  // Rows are chosen before they are seen, so this part keeps its own count of the sample.
+  private final SplittableRandom chooser;
+  private int chosen;
   private long stretch;
   private long stretchStart;
   private long nextRow;
@@ -55,23 +64,53 @@ public final class KeySample implements Sampler, AutoCloseable {
     this.capacity = rate.capacity;
     this.stretch = rate.stretch;
     this.origin = origin;
-    random = new SplittableRandom(origin);
+    weight = stretch;
+    chooser = new SplittableRandom(origin);
+    random = new SplittableRandom(~origin);
     rows = new KeyRows(spec, memory, capacity, EXTRA_COLUMNS);
-    nextRow = random.nextLong(stretch);
+    nextRow = chooser.nextLong(stretch);
   }
 
   @Override
   public void add(Table table, IntUnaryOperator bucketOf) {
-    while (nextRow < seen + table.rows()) {
-      int row = (int) (nextRow - seen);
-      rows.add(table, row, stringBytes, bucketOf.applyAsInt(row), origin, stretch);
-      stretchStart += stretch;
-      if (rows.builder().freeRows() == 0) {
-        thin();
-      }
-      nextRow = stretchStart + random.nextLong(stretch);
+    for (long row : choose(table.rows())) {
+      take(table, (int) row, bucketOf);
     }
-    seen += table.rows();
+  }
+
+  @Override
+  public Wanted wantedOf(int count) {
+    return new Wanted(Optional.of(choose(count)), KeyRows.columnsOf(spec));
+  }
+
+  @Override
+  public void addWanted(Table table, IntUnaryOperator bucketOf) {
+    for (int row = 0; row < table.rows(); row++) {
+      take(table, row, bucketOf);
+    }
+  }
+
+  /** Which of the next so many rows it takes. */
+  private long[] choose(int count) {
+    LongStream.Builder taken = LongStream.builder();
+    while (nextRow < seen + count) {
+      taken.add(nextRow - seen);
+      stretchStart += stretch;
+      if (++chosen == capacity) {
+        chosen /= 2;
+        stretch *= 2;
+      }
+      nextRow = stretchStart + chooser.nextLong(stretch);
+    }
+    seen += count;
+    return taken.build().toArray();
+  }
+
+  private void take(Table table, int row, IntUnaryOperator bucketOf) {
+    rows.add(table, row, stringBytes, bucketOf.applyAsInt(row), origin, weight);
+    if (rows.builder().freeRows() == 0) {
+      thin();
+    }
   }
 
   @Override
@@ -86,14 +125,14 @@ public final class KeySample implements Sampler, AutoCloseable {
   }
 
   private void thin() {
-    stretch *= 2;
+    weight *= 2;
     KeyRows kept = new KeyRows(spec, memory, capacity, EXTRA_COLUMNS);
     try (TableBuilder full = rows.builder()) {
       Table table = full.table();
       Column buckets = table.column(spec.columns().size() + BUCKET);
       for (int pair = 0; pair + 1 < table.rows(); pair += 2) {
         int row = pair + random.nextInt(2);
-        kept.add(table, row, stringBytes, buckets.bits(row), origin, stretch);
+        kept.add(table, row, stringBytes, buckets.bits(row), origin, weight);
       }
     }
     rows = kept;

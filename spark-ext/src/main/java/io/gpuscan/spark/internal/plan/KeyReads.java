@@ -59,11 +59,11 @@ final class KeyReads {
     if (!canNarrow(plan)) {
       return plan;
     }
-    FileSourceScanExec files = (FileSourceScanExec) plan;
+    FileSourceScanExec files = ReadOnEngine.withSparksReader((FileSourceScanExec) plan);
     return withColumns(files, read.$plus$plus(AttributeSet.apply(files.dataFilters())));
   }
 
-  /** The columns in the files come first. The arguments of a scan differ between versions. */
+  /** The columns in the files come first. */
   private static SparkPlan withColumns(FileSourceScanExec files, AttributeSet read) {
     StructField[] stored = files.requiredSchema().fields();
     List<Attribute> all = list(files.output());
@@ -75,12 +75,9 @@ final class KeyReads {
         schema = i < stored.length ? schema.add(stored[i]) : schema;
       }
     }
-    Object[] arguments = new Object[files.productArity()];
-    for (int i = 0; i < arguments.length; i++) {
-      Object old = files.productElement(i);
-      arguments[i] =
-          old == files.output() ? seq(output) : old == files.requiredSchema() ? schema : old;
-    }
-    return files.makeCopy(arguments);
+    StructType narrow = schema;
+    return ReadOnEngine.copy(
+        files,
+        old -> old == files.output() ? seq(output) : old == files.requiredSchema() ? narrow : old);
   }
 }

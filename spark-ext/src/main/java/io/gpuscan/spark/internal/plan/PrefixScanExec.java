@@ -299,6 +299,7 @@ public final class PrefixScanExec extends JavaUnaryExec {
   private synchronized Metrics scanMetrics() {
     if (metrics == null) {
       metrics = new Metrics(sparkContext(), EnumSet.range(Metric.OUTPUT_ROWS, Metric.SCAN_TIME));
+      ReadOnEngine.metricsOf(child()).ifPresent(metrics::include);
     }
     return metrics;
   }

@@ -32,6 +32,26 @@ public enum Metric {
   COPY_TIME("copyTime", "GPU copy time", Unit.NANOS),
   SORT_TIME("sortTime", "sort and gather time", Unit.NANOS),
   SCAN_TIME("scanTime", "evaluation time", Unit.NANOS),
+  // A window has these if the GPU may read its files.
+  GPU_FILES("gpuFiles", "files read on the GPU", Unit.COUNT),
+  FILES_WITH_NO_GPU("filesWithNoGpu", "files left to Spark's reader: no GPU", Unit.COUNT),
+  SMALL_FILES("smallFiles", "files left to Spark's reader: too small", Unit.COUNT),
+  FILES_OF_OTHER_TYPES(
+      "filesOfOtherTypes", "files left to Spark's reader: column type", Unit.COUNT),
+  FILES_OF_OTHER_FORMATS(
+      "filesOfOtherFormats", "files left to Spark's reader: encoding or feature", Unit.COUNT),
+  FILES_WITH_SKIPPED_PAGES(
+      "filesWithSkippedPages", "files left to Spark's reader: a filter skips pages", Unit.COUNT),
+  FILES_OVER_BUDGET("filesOverBudget", "files left to Spark's reader: memory", Unit.COUNT),
+  FILES_NOT_DECODED(
+      "filesNotDecoded",
+      "files left to Spark's reader: old dates, damage or a failure",
+      Unit.COUNT),
+  DECODED_ROWS("decodedRows", "rows decoded on the GPU", Unit.COUNT),
+  UPLOADED_PAGE_BYTES("uploadedPageBytes", "bytes of pages copied to the GPU", Unit.BYTES),
+  DOWNLOADED_BYTES("downloadedBytes", "decoded bytes copied back for Spark", Unit.BYTES),
+  FILE_READ_TIME("fileReadTime", "time reading files for the GPU", Unit.NANOS),
+  DECODE_TIME("decodeTime", "decode time", Unit.NANOS),
   // From here on, only the array operator reports them.
   BATCHES("batches", "batches sent to an engine", Unit.COUNT),
   DEFERRED_ROWS("deferredRows", "rows left to row-by-row evaluation", Unit.COUNT),

@@ -18,6 +18,11 @@ public final class Metrics implements Serializable {
     shown.forEach(metric -> values.put(metric, metric.create(context)));
   }
 
+  /** Shows another's metrics too, which that one goes on recording. */
+  public void include(Metrics other) {
+    values.putAll(other.values);
+  }
+
   public void add(Metric metric, long amount) {
     if (values.containsKey(metric)) {
       values.get(metric).add(amount);

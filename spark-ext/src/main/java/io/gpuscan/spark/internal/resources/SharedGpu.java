@@ -25,12 +25,18 @@ import org.slf4j.LoggerFactory;
 public final class SharedGpu {
   private static final Logger LOG = LoggerFactory.getLogger(SharedGpu.class);
   private static final long MAX_DERIVED_DEVICE_BYTES = 16L << 30;
+
+  /** Twice the largest default budget of a task, whose steps are sized to that. */
+  private static final long AMPLE_TURN_BYTES = 2L << 30;
+
   private static final Map<Integer, SharedGpu> BY_ORDINAL = new HashMap<>();
   private static final AtomicBoolean WARNED = new AtomicBoolean();
 
   private final CudaEngine engine;
   private final Semaphore turns;
   private final long bytesPerTask;
+  private final long bytesForReading;
+  private long heldForReading;
 
   private SharedGpu(CudaEngine engine, Settings settings) {
     this.engine = engine;
@@ -41,7 +47,8 @@ public final class SharedGpu {
             .orElse(Math.min(MAX_DERIVED_DEVICE_BYTES, engine.freeBytesAtOpen() / 2));
     long pinnedBytes = settings.bytes(Setting.PINNED_BYTES, 0).orElseThrow();
     turns = new Semaphore(tasks, true);
-    bytesPerTask = deviceBytes / tasks;
+    bytesForReading = Math.max(deviceBytes / 4, deviceBytes - tasks * AMPLE_TURN_BYTES);
+    bytesPerTask = (deviceBytes - bytesForReading) / tasks;
     engine.retainDeviceMemory(deviceBytes);
     engine.pinnedPool().resize(pinnedBytes, pinnedBytes);
     LOG.info("Using {} with up to {} MiB of its memory.", engine.description(), deviceBytes >> 20);
@@ -105,6 +112,22 @@ public final class SharedGpu {
 
   public long bytesPerTask() {
     return bytesPerTask;
+  }
+
+  /** The memory for files that tasks are reading. No turn needs it, so a task may keep it idle. */
+  public long bytesForReading() {
+    return bytesForReading;
+  }
+
+  /** False if it is not free now. A task then does without, and never waits for it. */
+  public synchronized boolean reserveForReading(long bytes) {
+    boolean free = heldForReading + bytes <= bytesForReading;
+    heldForReading += free ? bytes : 0;
+    return free;
+  }
+
+  public synchronized void releaseFromReading(long bytes) {
+    heldForReading -= bytes;
   }
 
   /** Waits for a turn, and does work on a stream of its own, which frees all that it allocated. */

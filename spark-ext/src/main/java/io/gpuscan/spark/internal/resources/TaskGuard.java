@@ -109,7 +109,7 @@ public final class TaskGuard {
   }
 
   /** Closes the scopes that are now open, as soon as no thread is inside. */
-  void closeScopes() {
+  public void closeScopes() {
     unwanted.addAll(scopes);
     closeUnwanted();
   }

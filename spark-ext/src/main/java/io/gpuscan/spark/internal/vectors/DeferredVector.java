@@ -8,9 +8,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * A vector whose rows are copied only if something reads them. It points into an operator's memory
- * until then, so it must be read or dropped under that operator's guard.
+ * until then, so the copying must happen under that operator's guard.
  */
-public final class DeferredVector extends ColumnVector {
+public sealed class DeferredVector extends ColumnVector permits DecodedVector {
   private final BatchVector vector;
   private Runnable load;
 

@@ -26,8 +26,14 @@ final class SelectedVector extends ColumnVector {
     this.count = count;
   }
 
-  /** The vector that holds the values of any vector. */
+  /** The vector that holds the values of any vector. Values that were deferred are now copied. */
   static ColumnVector baseOf(ColumnVector vector) {
+    ColumnVector base = unselected(vector);
+    return base instanceof DeferredVector deferred ? deferred.loaded() : base;
+  }
+
+  /** The vector that any vector has some or all of the rows of. */
+  static ColumnVector unselected(ColumnVector vector) {
     return vector instanceof SelectedVector selected ? selected.base : vector;
   }
 

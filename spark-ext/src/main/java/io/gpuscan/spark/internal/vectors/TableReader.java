@@ -118,11 +118,16 @@ public final class TableReader {
     maxStringBytes = bytes;
   }
 
+  /** Whether it has taken a batch from its input that it has not read to the end. */
+  public boolean isInBatch() {
+    return batch != null && nextInBatch < batch.numRows();
+  }
+
   /** Adds rows to the table, which must have room, until it is full. False if there were none. */
   public boolean fill() {
     int before = table.rows();
     while (table.freeRows() > 0 && !isFull(table.rows())) {
-      if (batch != null && nextInBatch < batch.numRows()) {
+      if (isInBatch()) {
         readBatch();
       } else if (!input.hasNext()) {
         batch = null;
