@@ -1,39 +1,20 @@
 package io.gpuscan.spark;
 
-import static io.gpuscan.sql.internal.interop.Scala.list;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.arrow.TestEngine;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.List;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** How packed rows travel from map tasks to an engine. */
-class ShuffleFormatTest extends EngineSuite {
-  private static final String TOTAL =
-      "SELECT id, gpu_cumsum(x) OVER (PARTITION BY k ORDER BY id) FROM d";
-
-  private List<File> earlierFiles = List.of();
-
-  /** Mostly doubles that compress very well. */
-  @BeforeEach
-  void loadTable() {
-    view("d", "SELECT id, id % 100 k, double(id % 2) x FROM range(0, 60000, 1, 2)");
-    earlierFiles = shuffleFiles();
-  }
-
+class ShuffleFormatTest extends ShuffleFilesSuite {
   @AfterEach
   void restoreCompression() {
     sc().conf().remove("spark.shuffle.compress");
@@ -116,49 +97,8 @@ class ShuffleFormatTest extends EngineSuite {
     assertThat(result.metric(Metric.MAP_SPILL_BYTES) > 0).isEqualTo(spills);
   }
 
-  /** A chunk's length, its checksum, a record's length, a payload's row count, and its values. */
-  @ParameterizedTest
-  @ValueSource(ints = {0, 3, 5, 9, 17, 5000})
-  void aCorruptFileIsRecomputed(int position) throws IOException {
-    Dataset<Row> totals = session.sql(TOTAL);
-    new QueryAssert(totals).runsAsPrefixScan();
-    List<File> first = shuffleFiles();
-    byte[] bytes = Files.readAllBytes(first.get(0).toPath());
-    bytes[position] ^= 0x40;
-    Files.write(first.get(0).toPath(), bytes);
-
-    QueryAssert again = new QueryAssert(totals);
-
-    assertThat(shuffleFiles()).hasSizeGreaterThan(first.size());
-    again.matches(Sql.builtin(TOTAL));
-  }
-
-  /** The sign of a chunk's length says whether it is compressed. */
-  @ParameterizedTest
-  @CsvSource({"0, 4", "4, 4", "40, 1"})
-  void aCorruptCompressedFileIsRecomputed(int position, int length) throws IOException {
-    String query = TOTAL.replace("SELECT id", "SELECT c");
-    view("d", "SELECT id, id % 100 k, string(id) c, double(id % 2) x FROM range(0, 6000, 1, 2)");
-    Dataset<Row> totals = session.sql(query);
-    new QueryAssert(totals).runsAsPrefixScan();
-    List<File> first = shuffleFiles();
-    byte[] bytes = Files.readAllBytes(first.get(0).toPath());
-    assertThat(bytes[0]).isNegative();
-    for (int at = position; at < position + length; at++) {
-      bytes[at] ^= -1;
-    }
-    Files.write(first.get(0).toPath(), bytes);
-
-    QueryAssert again = new QueryAssert(totals);
-
-    assertThat(shuffleFiles()).hasSizeGreaterThan(first.size());
-    again.matches(Sql.builtin(query));
-  }
-
   @Test
   void sparkDeletesTheFiles() {
-    // After another test's corrupt file, the driver forgets this executor until its next heartbeat.
-    SparkEnv.get().blockManager().reregister();
     Dataset<Row> totals = session.sql(TOTAL);
     new QueryAssert(totals).runsAsPrefixScan();
     // A second action reads the files of the first.
@@ -193,12 +133,5 @@ class ShuffleFormatTest extends EngineSuite {
     } else {
       assertThat(result.metric(Metric.COPIED_BYTES)).isZero();
     }
-  }
-
-  /** The data files that this test has written. */
-  private List<File> shuffleFiles() {
-    return list(SparkEnv.get().blockManager().diskBlockManager().getAllFiles()).stream()
-        .filter(file -> file.getName().matches("shuffle_.*\\.data") && !earlierFiles.contains(file))
-        .toList();
   }
 }
