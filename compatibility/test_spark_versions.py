@@ -23,6 +23,12 @@ SUITES = {
     "CorruptShuffleTest": ["aCorruptFileIsRecomputed"],
     "DistributedScanTest": ["aHotKeyIsFoundAndSplit", "aLargeGlobalWindowSplitsWithNoSetting"],
     "ComputedColumnsTest": ["expressionsRunInOneLoop", "aPreviewSeesTheKeys"],
+    "ParquetFormatsTest": [
+        "everyTypeInRandomPages",
+        "onlyOldTimesInTheOldCalendarAreLeftToSpark",
+        "columnsAreMatchedAsSparkMatchesThem",
+    ],
+    "ParquetQueriesTest": ["partitionValuesMissingColumnsAndAMixOfReaders"],
     "NestedColumnsTest": ["expressionsReadThemInPlace"],
     "FilteredColumnsTest": [
         "eachExpressionSeesTheRowsThatItDoesInSpark",
