@@ -62,6 +62,29 @@ sealed interface Contender {
     }
   }
 
+  /** An engine that leaves every file to Spark's reader. */
+  record OnSparksReader(Runner runner, String engine) implements Contender {
+    @Override
+    public String name() {
+      return engine + ", Spark's reader";
+    }
+
+    @Override
+    public Optional<String> text(Query query) {
+      return query.isFloor() ? Optional.empty() : Optional.of(query.ours());
+    }
+
+    @Override
+    public Map<String, String> settings(long rows) {
+      return Map.of(Setting.ENGINE.key(), engine, Setting.GPU_READER.key(), "false");
+    }
+
+    @Override
+    public void check(Query query, Timing timing) {
+      timing.requireEngine(query, engine);
+    }
+  }
+
   /** Spark's own window operator, on the queries that are named. */
   record Stock(Runner runner, Set<String> queries) implements Contender {
     @Override

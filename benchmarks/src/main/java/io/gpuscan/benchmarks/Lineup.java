@@ -31,6 +31,11 @@ final class Lineup implements AutoCloseable {
       description = "Comet's native scan is the engines' source, and has a floor of its own.")
   boolean comet;
 
+  @Option(
+      names = "--both-readers",
+      description = "The first engine also runs the queries on Spark's Parquet reader.")
+  private boolean bothReaders;
+
   @Option(names = "--rapids", description = "RAPIDS runs the queries too, in another JVM.")
   private boolean rapidsAlone;
 
@@ -58,6 +63,9 @@ final class Lineup implements AutoCloseable {
       all.add(new Contender.Floor(here, true));
     }
     chosen.forEach(engine -> all.add(new Contender.Engine(engine, here, engine, comet)));
+    if (bothReaders) {
+      all.add(new Contender.OnSparksReader(here, chosen.get(0)));
+    }
     Set<String> onStock =
         Catalogue.find(stock.stream().filter(name -> !name.equals("none")).toList()).stream()
             .map(Query::name)
