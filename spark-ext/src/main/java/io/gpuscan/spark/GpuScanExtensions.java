@@ -3,11 +3,15 @@ package io.gpuscan.spark;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 
 import io.gpuscan.spark.internal.array.ArrayRules;
+import io.gpuscan.spark.internal.asof.AsOfRules;
 import io.gpuscan.spark.internal.info.Functions;
 import io.gpuscan.spark.internal.info.Versions;
 import io.gpuscan.spark.internal.plan.WindowRules;
+import io.gpuscan.sql.internal.asof.AsOfMatch;
 import io.gpuscan.sql.internal.catalog.SqlFunction;
 import io.gpuscan.sql.internal.window.CheckWindowCalls;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -22,7 +26,9 @@ public final class GpuScanExtensions extends AbstractFunction1<SparkSessionExten
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     Versions.checkSpark();
-    for (SqlFunction function : Functions.all()) {
+    List<SqlFunction> functions = new ArrayList<>(Functions.all());
+    functions.add(AsOfMatch.FUNCTION);
+    for (SqlFunction function : functions) {
       extensions.injectFunction(
           new Tuple3<>(
               new FunctionIdentifier(function.name()),
@@ -30,6 +36,7 @@ public final class GpuScanExtensions extends AbstractFunction1<SparkSessionExten
               arguments -> function.bind(list(arguments))));
     }
     extensions.injectPostHocResolutionRule(session -> new CheckWindowCalls());
+    AsOfRules.inject(extensions);
     WindowRules.inject(extensions);
     ArrayRules.inject(extensions);
     return BoxedUnit.UNIT;

@@ -4,6 +4,7 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataType;
 
 /** Brings {@link PrefixScanExec} into Spark's plans. */
 public final class WindowRules extends ColumnarRule {
@@ -15,6 +16,11 @@ public final class WindowRules extends ColumnarRule {
     // Adaptive plans are cut into stages before the columnar rules run, so they need it earlier.
     extensions.injectQueryStagePrepRule(session -> new AbsorbExchange());
     extensions.injectColumnar(session -> new WindowRules());
+  }
+
+  /** Whether our operator takes a window with a key of this type. */
+  public static boolean canSort(DataType key) {
+    return KeyColumns.canEncode(key);
   }
 
   @Override

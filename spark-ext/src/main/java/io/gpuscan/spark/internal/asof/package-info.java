@@ -1,0 +1,2 @@
+/** Plans an as-of join as a window over the rows of both its sides. */
+package io.gpuscan.spark.internal.asof;
