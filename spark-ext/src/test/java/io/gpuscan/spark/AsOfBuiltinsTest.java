@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Spark's own ways to write an as-of join give Spark's own rows. */
-class AsOfBuiltinsTest extends EngineSuite {
+class AsOfBuiltinsTest extends AsOfSuite {
   /** Right rows with equal times differ only in id, since Spark may choose any of them. */
   @BeforeEach
   void loadTables() {
@@ -63,7 +63,7 @@ class AsOfBuiltinsTest extends EngineSuite {
                 direction);
   }
 
-  /** Right times are 5 apart, so the nearest differs from Spark's only across a gap of 10. */
+  /** Right times are multiples of 5, so no two within a tolerance of 4 are equally near. */
   @ParameterizedTest
   @CsvSource({
     "l, r, left, , true, backward",
@@ -80,7 +80,7 @@ class AsOfBuiltinsTest extends EngineSuite {
         .toDF("i", "k", "t", "rk", "rt", "v")
         .createOrReplaceTempView("joined");
 
-    assertThatQuery("SELECT * FROM joined").runsAsPrefixScan().matches("SELECT * FROM joined");
+    assertAsSpark("SELECT * FROM joined");
   }
 
   @Test
@@ -90,9 +90,7 @@ class AsOfBuiltinsTest extends EngineSuite {
           .toDF("i", "k", "t", "rk", "rt", "v")
           .createOrReplaceTempView("joined");
 
-      assertThatQuery("SELECT i, abs(t - rt) FROM joined")
-          .runsAsPrefixScan()
-          .matches("SELECT i, abs(t - rt) FROM joined");
+      assertAsSpark("SELECT i, abs(t - rt) FROM joined");
     }
   }
 
@@ -122,7 +120,7 @@ class AsOfBuiltinsTest extends EngineSuite {
         !isSpark3() && VersionUtils.minorVersion(session.version()) >= 3, "It needs Spark 4.3.");
     set("spark.sql.join.asofJoin.enabled", true);
 
-    assertThatQuery("SELECT * FROM " + join).runsAsPrefixScan().matches("SELECT * FROM " + join);
+    assertAsSpark("SELECT * FROM " + join);
   }
 
   @ParameterizedTest
@@ -140,7 +138,7 @@ class AsOfBuiltinsTest extends EngineSuite {
   void aLateralSubqueryRunsAsOurs(String join) {
     assumeLateralLimits();
 
-    assertThatQuery("SELECT * FROM " + join).runsAsPrefixScan().matches("SELECT * FROM " + join);
+    assertAsSpark("SELECT * FROM " + join);
   }
 
   @Test
@@ -170,10 +168,22 @@ class AsOfBuiltinsTest extends EngineSuite {
       })
   void otherSubqueriesKeepTheirMeaning(String rest) {
     assumeLateralLimits();
+    allowBroadcasts();
     String query =
         "SELECT * FROM l LEFT JOIN LATERAL (SELECT t, v FROM r WHERE r.k = l.k AND " + rest + ")";
 
-    assertThat(assertThatQuery(query).matches(query).plan()).doesNotContain("asof_");
+    assertThat(assertThatQuery(query).matches(query).plan()).doesNotContain("asof_", "AsOf");
+  }
+
+  /** A sort key beyond the time rules out the broadcast plan. */
+  private void assertAsSpark(String query) {
+    QueryAssert shuffled = assertThatQuery(query).runsAsPrefixScan();
+    allowBroadcasts();
+    shuffled.matches(query);
+    if (!query.contains(", id")) {
+      RowMatcher.assertSame(assertBroadcast(query).rows(), shuffled.rows(), query);
+    }
+    shuffleBothSides();
   }
 
   private void assumeLateralLimits() {

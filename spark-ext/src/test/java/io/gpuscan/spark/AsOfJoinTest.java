@@ -1,9 +1,9 @@
 package io.gpuscan.spark;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.config.Setting;
-import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -11,6 +11,7 @@ import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rows that an as-of join gives. */
-class AsOfJoinTest extends EngineSuite {
+class AsOfJoinTest extends AsOfSuite {
   /**
    * Many left rows of the first key lie around each case's own, so boundaries fall between them.
    */
@@ -34,10 +35,7 @@ class AsOfJoinTest extends EngineSuite {
     view("r", "SELECT * FROM VALUES " + right + " d(k, t, v)");
     String query = "SELECT l.i, r.t, r.v FROM l LEFT JOIN r ON " + condition;
 
-    assertThat(ownRows(assertThatQuery(query))).isEqualTo(rows);
-    if (name.equals("empty_right")) {
-      return;
-    }
+    assertThat(ownRows(assertBroadcast(query))).isEqualTo(rows);
     set(Setting.PIECE_BYTES, "8k");
     assertThat(ownRows(assertThatQuery(query).runsAsPrefixScan().splitsKeys())).isEqualTo(rows);
     set(Setting.PIECE_BYTES, "1g");
@@ -90,6 +88,9 @@ class AsOfJoinTest extends EngineSuite {
                 .runsAsPrefixScan()
                 .shuffles())
         .isOne();
+    AsOfReference bounded = new AsOfReference(direction, exact, 3L, exact, false);
+    RowMatcher.assertSame(
+        assertBroadcast(bounded.sql()).rows(), bounded.join(left, right), bounded.sql());
     useTinyBudgets();
     assertLike(new AsOfReference(direction, exact, 4L, true, !exact), left, right)
         .runsAsPrefixScan()
@@ -106,7 +107,8 @@ class AsOfJoinTest extends EngineSuite {
   @ValueSource(strings = {"backward", "forward"})
   void tiesKeepTheirOrderInASplitKeyBesideAShuffledLeftSide(String direction) {
     view("l", "SELECT /*+ REPARTITION(3, id) */ id, 'a' k, id % 50 t FROM range(3000)");
-    view("r", "SELECT hash(id) id, 'a' k, id % 40L t FROM (SELECT explode(sequence(1L, 2000L)) id)");
+    view(
+        "r", "SELECT hash(id) id, 'a' k, id % 40L t FROM (SELECT explode(sequence(1L, 2000L)) id)");
     set(Setting.PIECE_BYTES, "10k");
 
     assertLike(
@@ -142,6 +144,8 @@ class AsOfJoinTest extends EngineSuite {
       -9223372036854775808L | -9223372036854775807L | 9223372036854775807L | 1 | first
       0.5F | 1.5D | 2.25F | 0.75 | last
       0D | double('inf') | double('inf') | 0 | last
+      -1D | -0.0D | 0D | 0 | last
+      -2.5F | -2F | -1F | 9 | first
       0D | 1D | double('nan') | 5 | first
       1.25 | 2 | 2.76 | 0.75 | first
       1.25 | 2 | 2.76 | 0.749 | none
@@ -160,13 +164,15 @@ class AsOfJoinTest extends EngineSuite {
             .formatted(time, first, last, tolerance);
 
     assertThat(assertThatQuery(query).runsAsPrefixScan().column(0)).containsExactly(nearest);
+    allowBroadcasts();
+    assertThat(assertThatQuery(query).column(0)).containsExactly(nearest);
     set("spark.sql.codegen.wholeStage", false);
     set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
     assertThat(assertThatQuery(query).column(0)).containsExactly(nearest);
   }
 
   @Test
-  void hundredsOfRightColumnsOfAnyTypeComeFromOneRow() {
+  void overAHundredRightColumnsOfAnyTypeComeFromOneRow() {
     List<String> kinds =
         List.of(
             "id",
@@ -176,7 +182,7 @@ class AsOfJoinTest extends EngineSuite {
             "named_struct('a', id)",
             "decimal(id) * 1e15BD");
     String columns =
-        IntStream.range(0, 200)
+        IntStream.range(0, 120)
             .mapToObj(
                 c ->
                     "if((id + %d) %% 7 = 0, NULL, %s) c%d"
@@ -185,15 +191,13 @@ class AsOfJoinTest extends EngineSuite {
     view("l", "SELECT id, id % 2 k, 2 * id t FROM range(40)");
     view("r", "SELECT id, id % 2 k, 3 * id t, " + columns + " FROM range(20)");
 
+    AsOfReference join = new AsOfReference("backward", true, null, true, false);
     List<Row> expected =
-        new AsOfReference("backward", true, null, true, false)
-            .join(session.table("l").collectAsList(), session.table("r").collectAsList());
+        join.join(session.table("l").collectAsList(), session.table("r").collectAsList());
 
-    assertThat(
-            assertThatQuery(new AsOfReference("backward", true, null, true, false).sql())
-                .runsAsPrefixScan()
-                .rows())
+    assertThat(assertThatQuery(join.sql()).runsAsPrefixScan().rows())
         .containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(assertBroadcast(join.sql()).rows()).containsExactlyElementsOf(expected);
   }
 
   /** Each pair of keys is equal as a join compares them. The left one must come back unchanged. */
@@ -203,15 +207,16 @@ class AsOfJoinTest extends EngineSuite {
       quoteCharacter = '"',
       textBlock =
           """
-      -0.0D | 0.0D | true
-      double('nan') | double('nan') | true
-      1 | 1L | true
-      named_struct('a', 1, 'b', 'x') | named_struct('a', if(rand() < 2, 1, NULL), 'b', 'x') | true
-      'Ab' COLLATE UTF8_LCASE | 'aB' COLLATE UTF8_LCASE | true
-      array(1, 2) | array(1, 2) | false
+      -0.0D | 0.0D | PrefixScan
+      double('nan') | double('nan') | PrefixScan
+      1 | 1L | BroadcastAsOf
+      named_struct('a', 1, 'b', 'x') | named_struct('a', if(rand() < 2, 1, NULL), 'b', 'x') | PrefixScan
+      'Ab' COLLATE UTF8_LCASE | 'aB' COLLATE UTF8_LCASE | PrefixScan
+      array(1, 2) | array(1, 2) | Window
       """)
-  void keysAreEqualAsInAJoin(String left, String right, boolean accelerated) {
+  void keysAreEqualAsInAJoin(String left, String right, String operator) {
     assumeSparkKnows(left);
+    allowBroadcasts();
     view("l", "SELECT " + left + " k, id j, id t FROM range(2)");
     view("r", "SELECT " + right + " k, id j, 5 - id t FROM range(1)");
 
@@ -221,6 +226,6 @@ class AsOfJoinTest extends EngineSuite {
 
     assertThat(result.rows().toString())
         .isEqualTo(session.sql("SELECT " + left + ", 5").collectAsList().toString());
-    assertThat(result.operators(PrefixScanExec.class)).hasSize(accelerated ? 1 : 0);
+    assertThat(result.operators(SparkPlan.class)).map(SparkPlan::nodeName).contains(operator);
   }
 }

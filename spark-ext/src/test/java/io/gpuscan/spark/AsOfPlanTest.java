@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gpuscan.spark.internal.asof.BroadcastAsOfExec;
 import io.gpuscan.sql.AsOf;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.List;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
@@ -29,8 +31,11 @@ class AsOfPlanTest extends SparkSuite {
   /** The same rows for these tables, whose right times are 0, 10, 20 and so on in each key. */
   private static final String PLAIN = "l LEFT JOIN r ON l.k = r.k AND l.t div 10 * 10 = r.t";
 
+  private static final String THRESHOLD = "spark.sql.autoBroadcastJoinThreshold";
+
   @BeforeEach
   void loadTables() {
+    set(THRESHOLD, -1);
     view("l", "SELECT id, id % 4 k, id t, string(id) note FROM range(100)");
     view("r", "SELECT id % 3 k, id div 3 * 10 t, nullif(id, 7) v, string(id) note FROM range(30)");
   }
@@ -74,10 +79,56 @@ class AsOfPlanTest extends SparkSuite {
         "SELECT count(*) FROM %s"
       })
   void itComposesAsAJoinDoes(String query) {
-    List<Row> rows = session.sql(query.formatted(JOIN)).collectAsList();
+    List<Row> shuffled = session.sql(query.formatted(JOIN)).collectAsList();
+    set(THRESHOLD, "10m");
+    List<Row> expected = session.sql(query.formatted(PLAIN)).collectAsList();
 
-    assertThat(rows).isNotEmpty();
-    RowMatcher.assertSame(rows, session.sql(query.formatted(PLAIN)).collectAsList(), query);
+    assertThat(expected).isNotEmpty();
+    RowMatcher.assertSame(shuffled, expected, query);
+    RowMatcher.assertSame(session.sql(query.formatted(JOIN)).collectAsList(), expected, query);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "10m, '', true",
+    "100, '', false",
+    "-1, /*+ BROADCAST(r) */, true",
+    "10m, /*+ MERGE(r) */, false"
+  })
+  void theSizeOrAHintChoosesThePlan(String threshold, String hint, boolean broadcasts) {
+    set(THRESHOLD, threshold);
+
+    QueryAssert result = assertThatQuery("SELECT " + hint + " * FROM " + JOIN);
+
+    assertThat(result.operators(BroadcastAsOfExec.class)).hasSize(broadcasts ? 1 : 0);
+    assertThat(result.shuffles()).isEqualTo(broadcasts ? 0 : 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBroadcastFollowsShufflesOfBothSides(boolean adaptive) {
+    set("spark.sql.adaptive.enabled", adaptive);
+    view("l", "SELECT DISTINCT * FROM range(100), LATERAL (SELECT id % 4 k, id t)");
+    view("r", "SELECT id % 3 k, id div 3 * 10 t, max(id) v FROM range(30) GROUP BY ALL");
+    String query = "SELECT /*+ BROADCAST(r) */ l.k, sum(v) FROM %s GROUP BY l.k";
+
+    QueryAssert result = assertThatQuery(query.formatted(JOIN)).matches(query.formatted(PLAIN));
+
+    assertThat(result.operators(BroadcastAsOfExec.class)).hasSize(1);
+  }
+
+  @Test
+  void rowsKeepTheirPlacesWhicheverColumnsAreRead() {
+    set(THRESHOLD, "10m");
+    Dataset<Row> numbered =
+        session.sql("SELECT id, v, monotonically_increasing_id() n FROM " + JOIN);
+
+    List<Row> whole =
+        numbered.collectAsList().stream()
+            .map(row -> RowFactory.create(row.get(0), row.get(2)))
+            .toList();
+
+    assertThat(numbered.select("id", "n").collectAsList()).isEqualTo(whole);
   }
 
   @Test

@@ -20,7 +20,7 @@ public final class AsOfRules extends SparkStrategy {
     extensions.injectCheckRule(session -> AsOfRules::check);
     extensions.injectPlanNormalizationRule(session -> new FindJoins());
     extensions.injectOptimizerRule(session -> new PushFilters());
-    extensions.injectPreCBORule(session -> new JoinAsWindow());
+    extensions.injectPreCBORule(session -> new ChoosePlans());
     extensions.injectPlannerStrategy(session -> new AsOfRules());
   }
 
@@ -32,6 +32,9 @@ public final class AsOfRules extends SparkStrategy {
 
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
+    if (plan instanceof Lookup lookup) {
+      return seq(List.of(lookup.physical(this::planLater)));
+    }
     return seq(
         plan instanceof LeftToSpark marker
             ? List.<SparkPlan>of(

@@ -3,6 +3,7 @@ package io.gpuscan.spark.internal.asof;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
+import io.gpuscan.sql.internal.asof.Direction;
 import io.gpuscan.sql.internal.asof.NoFarther;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -25,17 +27,29 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 /**
  * Gives each left row the values of the candidate that matches, if any does.
  *
- * @param leftTime the column of the merged rows that holds it
+ * @param leftTime over the rows that hold the candidates
  * @param lefts the same for the left columns
  * @param candidates the one of the join's direction, or the backward and then the forward one
  */
 record Choice(
     ClosestJoin join,
-    Attribute leftTime,
+    Expression leftTime,
     Map<ExprId, Expression> lefts,
-    List<Candidate> candidates) {
-  /** These columns of the join, from left rows into which the candidates have been filled. */
-  LogicalPlan project(List<Attribute> columns, LogicalPlan filled) {
+    List<? extends Candidate> candidates) {
+  /** The columns of one side that it needs, to give the join's columns that are read. */
+  static List<Attribute> inputs(ClosestJoin join, LogicalPlan side, AttributeSet read) {
+    AttributeSet needed = read.$plus$plus(join.bound().references());
+    boolean nearest = join.search().direction() == Direction.NEAREST;
+    return among(side, nearest ? needed.$plus$plus(join.rightTime().references()) : needed);
+  }
+
+  private static List<Attribute> among(LogicalPlan plan, AttributeSet wanted) {
+    return list(plan.output()).stream().filter(wanted::contains).distinct().toList();
+  }
+
+  /** The columns of the join that are read, from left rows that hold their candidates. */
+  LogicalPlan project(AttributeSet read, LogicalPlan filled) {
+    List<Attribute> columns = among(join, read);
     Candidate first = candidates.get(0);
     if (candidates.size() == 1 && join.bound().equals(Trees.literal(true))) {
       return project(columns, first::evaluate, first.exists(), filled);

@@ -27,6 +27,13 @@ public final class ClosestJoin extends JavaLogicalPlan {
    */
   public record Search(Direction direction, boolean exact, boolean inner) implements Serializable {}
 
+  /** The plan that a hint on the right side asks for. */
+  public enum Hint {
+    NONE,
+    BROADCAST,
+    SHUFFLE
+  }
+
   private final LogicalPlan left;
   private final LogicalPlan right;
   private final Seq<Expression> leftOrder;
@@ -34,6 +41,7 @@ public final class ClosestJoin extends JavaLogicalPlan {
   private final Seq<SortOrder> ties;
   private final Expression bound;
   private final Search search;
+  private final Hint hint;
 
   /**
    * NULL keys are equal here, and no right time may be NULL. {@link JoinTerms} filters the right
@@ -50,7 +58,8 @@ public final class ClosestJoin extends JavaLogicalPlan {
       Seq<Expression> rightOrder,
       Seq<SortOrder> ties,
       Expression bound,
-      Search search) {
+      Search search,
+      Hint hint) {
     this.left = left;
     this.right = right;
     this.leftOrder = leftOrder;
@@ -58,6 +67,7 @@ public final class ClosestJoin extends JavaLogicalPlan {
     this.ties = ties;
     this.bound = bound;
     this.search = search;
+    this.hint = hint;
   }
 
   LogicalPlan left() {
@@ -92,6 +102,10 @@ public final class ClosestJoin extends JavaLogicalPlan {
     return bound;
   }
 
+  Hint hint() {
+    return hint;
+  }
+
   Search search() {
     return search;
   }
@@ -113,11 +127,11 @@ public final class ClosestJoin extends JavaLogicalPlan {
   public LogicalPlan withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<LogicalPlan> next) {
     return new ClosestJoin(
-        next.apply(0), next.apply(1), leftOrder, rightOrder, ties, bound, search);
+        next.apply(0), next.apply(1), leftOrder, rightOrder, ties, bound, search, hint);
   }
 
   @Override
   public List<Object> elements() {
-    return List.of(left, right, leftOrder, rightOrder, ties, bound, search);
+    return List.of(left, right, leftOrder, rightOrder, ties, bound, search, hint);
   }
 }

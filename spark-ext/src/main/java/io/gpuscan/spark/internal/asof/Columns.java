@@ -26,6 +26,9 @@ final class Columns {
 
   /** A value under the name and the identity of a column, which later operators refer to. */
   static NamedExpression as(Attribute column, Expression value) {
+    if (value instanceof Attribute same && same.exprId().equals(column.exprId())) {
+      return same;
+    }
     return new Alias(
         value,
         column.name(),

@@ -1,10 +1,12 @@
 package io.gpuscan.spark.internal.asof;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.spark.internal.asof.ClosestJoin.Search;
 import io.gpuscan.spark.internal.plan.WindowRules;
 import io.gpuscan.sql.internal.asof.Times;
+import io.gpuscan.sql.internal.interop.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,6 +16,9 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.optimizer.EliminateResolvedHint$;
+import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
+import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Sorts the terms of an as-of join's condition into keys, filters and bounds, and builds it. */
@@ -98,14 +103,28 @@ final class JoinTerms {
     for (SortOrder tie : ties) {
       check(tie.child());
     }
+    var hinted = EliminateResolvedHint$.MODULE$.extractHintsFromPlan(right);
     return new ClosestJoin(
         left,
-        Conditions.filter(with(rightFilters, new IsNotNull(rightTime)), right),
+        Conditions.filter(with(rightFilters, new IsNotNull(rightTime)), hinted._1()),
         seq(with(leftKeys, leftTime)),
         seq(with(rightKeys, rightTime)),
         seq(ties),
         Conditions.all(bounds),
-        search);
+        search,
+        hint(list(hinted._2())));
+  }
+
+  private static ClosestJoin.Hint hint(List<HintInfo> hints) {
+    return hints.stream()
+        .flatMap(info -> Scala.optional(info.strategy()).stream())
+        .findFirst()
+        .map(
+            strategy ->
+                strategy instanceof BROADCAST$
+                    ? ClosestJoin.Hint.BROADCAST
+                    : ClosestJoin.Hint.SHUFFLE)
+        .orElse(ClosestJoin.Hint.NONE);
   }
 
   private static List<Expression> with(List<Expression> first, Expression last) {

@@ -26,7 +26,11 @@ final class SparksForm {
     JoinTerms terms = new JoinTerms(join.left(), join.right());
     List<Expression> asOf = Conditions.split(join.asOfCondition());
     Expression first = asOf.get(0);
-    boolean nearest = join.orderExpression() instanceof If;
+    boolean bounded = join.toleranceAssertion().isDefined();
+    boolean nearest = join.orderExpression() instanceof If && (bounded || Inequality.of(first).isEmpty());
+    if (asOf.size() > 1 && !bounded) {
+      throw new Declined("the times are not compared as single values");
+    }
     Inequality times =
         Inequality.of(nearest ? join.orderExpression().children().head() : first)
             .orElseThrow(() -> new Declined("the times are not compared as single values"));

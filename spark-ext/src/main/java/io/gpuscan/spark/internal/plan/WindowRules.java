@@ -1,6 +1,8 @@
 package io.gpuscan.spark.internal.plan;
 
+import io.gpuscan.sql.internal.interop.Trees;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -21,6 +23,11 @@ public final class WindowRules extends ColumnarRule {
   /** Whether our operator takes a window with a key of this type. */
   public static boolean canSort(DataType key) {
     return KeyColumns.canEncode(key);
+  }
+
+  /** Whether what an operator gives may depend on how its input is partitioned. */
+  public static boolean observesPartitions(LogicalPlan node) {
+    return PartitionObservers.isOne(node);
   }
 
   @Override
