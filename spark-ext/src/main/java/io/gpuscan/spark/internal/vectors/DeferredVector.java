@@ -21,6 +21,14 @@ public sealed class DeferredVector extends ColumnVector permits DecodedVector {
     this.load = load;
   }
 
+  /**
+   * The values of any vector, for a loop that will read them. With the copying inside that loop,
+   * the JVM takes so long to compile it that a short stage runs several times slower.
+   */
+  public static ColumnVector resolve(ColumnVector vector) {
+    return vector instanceof DeferredVector deferred ? deferred.loaded() : vector;
+  }
+
   /** After this, it may be read on any thread. */
   public BatchVector loaded() {
     if (load != null) {

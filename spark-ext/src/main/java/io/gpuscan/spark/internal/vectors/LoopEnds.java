@@ -8,6 +8,7 @@ import io.gpuscan.sql.internal.interop.Code;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -31,6 +32,23 @@ import scala.collection.immutable.Seq;
  * its value.
  */
 final class LoopEnds extends JavaUnaryExec implements CodegenSupport {
+  /**
+   * How the loop takes up one column of a batch.
+   *
+   * @param then what follows once the vector is in its variable
+   * @param get the code that reads a value of it
+   */
+  private record Opening(int ordinal, String vector, String then, String get) {
+    /**
+     * To resolve a column may copy it from the GPU, so that is only for one that the loop reads.
+     */
+    String code(String loop) {
+      String column = "loopBatch.column(%s)".formatted(ordinal);
+      String resolved = "%s.resolve(%s)".formatted(DeferredVector.class.getName(), column);
+      return "%s = %s;\n%s".formatted(vector, loop.contains(get) ? resolved : column, then);
+    }
+  }
+
   private final LoopOutput output;
   private CodegenSupport parent;
 
@@ -42,23 +60,28 @@ final class LoopEnds extends JavaUnaryExec implements CodegenSupport {
   @Override
   public String doProduce(CodegenContext context) {
     String row = context.freshName("row");
-    StringBuilder vectors = new StringBuilder();
+    List<Opening> openings = new ArrayList<>();
     List<ExprCode> values = new ArrayList<>();
     for (Attribute column : list(output())) {
       String vector =
           context.addMutableState(ColumnVector.class.getName(), "vector", name -> "", true, true);
-      vectors.append("%s = loopBatch.column(%s);\n".formatted(vector, values.size()));
       String get = CodeGenerator.getValueFromVector(vector, column.dataType(), row);
+      String then = "";
       if (column.dataType() instanceof StringType) {
         String type = LoopStrings.class.getName();
         String strings =
             context.addMutableState(
                 type, "strings", name -> "%s = new %s();".formatted(name, type), true, true);
-        vectors.append("%s.open(%s);\n".formatted(strings, vector));
+        then = "%s.open(%s);\n".formatted(strings, vector);
         get = "%s.get(%s)".formatted(strings, row);
       }
+      openings.add(new Opening(values.size(), vector, then, get));
       values.add(read(context, column, "%s.isNullAt(%s)".formatted(vector, row), get));
     }
+    String body = consume(context, seq(values), null);
+    String all = body + context.declareAddedFunctions();
+    String vectors =
+        openings.stream().map(column -> column.code(all)).collect(Collectors.joining());
     return """
           %s
           int loopEnd = loopBatch.numRows();
@@ -69,7 +92,7 @@ final class LoopEnds extends JavaUnaryExec implements CodegenSupport {
           }
           return %2$s;
           """
-        .formatted(vectors, row, consume(context, seq(values), null));
+        .formatted(vectors, row, body);
   }
 
   private static ExprCode read(

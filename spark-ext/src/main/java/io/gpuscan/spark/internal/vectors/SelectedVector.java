@@ -28,8 +28,7 @@ final class SelectedVector extends ColumnVector {
 
   /** The vector that holds the values of any vector. Values that were deferred are now copied. */
   static ColumnVector baseOf(ColumnVector vector) {
-    ColumnVector base = unselected(vector);
-    return base instanceof DeferredVector deferred ? deferred.loaded() : base;
+    return DeferredVector.resolve(unselected(vector));
   }
 
   /** The vector that any vector has some or all of the rows of. */
