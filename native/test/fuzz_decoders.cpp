@@ -4,6 +4,7 @@
 // bytes that it was given. Every other part of the memory is poisoned while it works.
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -107,6 +108,7 @@ struct Trial {
   Bytes bytes;
   std::vector<std::pair<int64_t, int64_t>> regions;
   std::vector<gs_page> pages;
+  std::vector<Bytes> bodies;
   gs_chunk chunk = {};
   int rows = 1 + below(700);
 
@@ -143,6 +145,7 @@ struct Trial {
     }
     page.body = store(page.snappy < 0 ? body : Bytes(body.size()));
     pages.push_back(page);
+    bodies.push_back(body);
   }
 
   Trial() {
@@ -211,6 +214,14 @@ struct Trial {
     ASAN_UNPOISON_MEMORY_REGION(bytes.data(), bytes.size());
     return findings[0] == 0;
   }
+
+  bool has_its_bodies() const {
+    for (size_t i = 0; i < pages.size(); ++i) {
+      if (!std::equal(bodies[i].begin(), bodies[i].end(), bytes.begin() + pages[i].body))
+        return false;
+    }
+    return true;
+  }
 };
 
 }  // namespace
@@ -223,7 +234,9 @@ int main(int count, char** arguments) {
   for (long round = 0; round < rounds; ++round) {
     Trial trial;
     const bool taken = trial.decode();
-    if (!taken && !trial.damages) return std::printf("Round %ld refused sound pages.\n", round), 1;
+    if (!trial.damages && !(taken && trial.has_its_bodies())) {
+      return std::printf("Round %ld misread sound pages.\n", round), 1;
+    }
     refused += !taken;
   }
   std::printf("%ld of %ld columns were refused.\n", refused, rounds);

@@ -7,9 +7,9 @@ using namespace gpuscan::parquet;
 GS_LAYOUT(gs_column, GS_FIELD(type), GS_FIELD(data), GS_FIELD(validity), GS_FIELD(offsets))
 
 gs_status gs_locate_values(gs_stream*, const gs_decoding* call) {
-  uint8_t cache[kCacheBytes];
+  Scratch scratch;
   for (int64_t i = 0; i < call->page_count; ++i) {
-    if (!locate_page(*call, call->pages[i], cache)) refusal(*call) = 1;
+    if (!locate_page(*call, call->pages[i], scratch)) refusal(*call) = 1;
   }
   return GS_OK;
 }

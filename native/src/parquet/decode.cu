@@ -12,9 +12,9 @@ using window::thread_row;
 
 // A block is one warp, so that a few hundred pages spread over the whole card.
 __global__ __launch_bounds__(kLanes) void locate_pages(gs_decoding call) {
-  __shared__ uint8_t cache[kCacheBytes];
+  __shared__ Scratch scratch;
   const gs_page page = call.pages[blockIdx.x];
-  if (!locate_page(call, page, cache)) refusal(call) = 1;
+  if (!locate_page(call, page, scratch)) refusal(call) = 1;
 }
 
 __global__ void decode_chunks(gs_decoding call) {

@@ -5,7 +5,7 @@
 
 namespace gpuscan::parquet {
 
-constexpr int kCacheBytes = 512;
+constexpr int kCacheBytes = 1024;
 
 GS_SHARED_CODE uint64_t little_endian(const uint8_t* bytes, int count) {
   uint64_t value = 0;

@@ -29,9 +29,7 @@ GS_SHARED_CODE bool place_strings(Input input, uint32_t origin, int count, uint3
     const uint32_t place = origin + input.position();
     uint32_t length;
     if (!input.read(4, length) || !input.skip(length)) return false;
-    each_lane([&](int lane) {
-      if (lane == 0) places[i] = place;
-    });
+    in_one_lane([&] { places[i] = place; });
   }
   return true;
 }
@@ -108,13 +106,13 @@ GS_SHARED_CODE bool spread(Input levels, int rows, const uint32_t* of_values, ui
   });
 }
 
-GS_SHARED_CODE bool locate_page(const gs_decoding& call, const gs_page& page, uint8_t* cache) {
+GS_SHARED_CODE bool locate_page(const gs_decoding& call, const gs_page& page, Scratch& scratch) {
   const gs_chunk& chunk = call.chunks[page.chunk];
-  if (page.snappy >= 0 &&
-      !decompress(Input(call.bytes + page.snappy, int(page.snappy_bytes), cache),
-                  call.bytes + page.body, int(page.body_bytes))) {
+  if (page.snappy >= 0 && !decompress(call.bytes + page.snappy, int(page.snappy_bytes),
+                                      call.bytes + page.body, int(page.body_bytes), scratch)) {
     return false;
   }
+  uint8_t* cache = scratch.cache;
   Input body(call.bytes + page.body, int(page.body_bytes), cache);
   uint32_t* places = call.places + page.first_place;
   const int rows = int(page.values);

@@ -105,8 +105,8 @@ GS_SHARED_CODE void decode_rows(const gs_decoding& call, int64_t index, int64_t 
   const gs_chunk& chunk = call.chunks[index];
   const uint32_t nulls = lanes_where(
       [&](int lane) { return first + lane < call.rows && !decode_row(call, chunk, first + lane); });
-  each_lane([&](int lane) {
-    if (lane != 0 || !chunk.optional) return;
+  in_one_lane([&] {
+    if (!chunk.optional) return;
     reinterpret_cast<uint32_t*>(chunk.to.validity)[first / kLanes] = ~nulls;
     if (nulls != 0) has_nulls(call, index) = 1;
   });

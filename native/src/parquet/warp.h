@@ -37,6 +37,15 @@ GS_SHARED_CODE void each_lane(Work work) {
 #endif
 }
 
+// The other lanes see what it wrote only after the next wait.
+template <typename Work>
+GS_SHARED_CODE void in_one_lane(Work work) {
+#ifdef __CUDA_ARCH__
+  if (threadIdx.x % kLanes != 0) return;
+#endif
+  work();
+}
+
 GS_SHARED_CODE void wait_for_lanes() {
   each_lane([](int) {});
 }
@@ -63,7 +72,7 @@ GS_SHARED_CODE int count_lanes(uint32_t lanes) {
 
 // Each lane loads several bytes before it stores any, so that it waits for memory only once.
 GS_SHARED_CODE void copy_together(uint8_t* to, const uint8_t* from, int count) {
-  constexpr int kEach = 16;
+  constexpr int kEach = 32;
   each_lane([&](int lane) {
     for (int first = lane; first < count; first += kEach * kLanes) {
       uint8_t held[kEach];
