@@ -3,8 +3,10 @@ package io.gpuscan.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.parquet.Decoder;
 import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.plan.PrefixScanExec;
+import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
@@ -47,6 +49,41 @@ class BesideLakes extends PluginSuite {
     set("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
 
     readsAndWrites("", "delta", "'delta.enableDeletionVectors' = 'true'", "Scan");
+  }
+
+  @Test
+  void deltaFilesAreDecodedUnlessRowsAreMarkedAsDeleted() throws InterruptedException {
+    extend(DELTA, true);
+    set("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    set(Setting.MIN_GPU_READ_BYTES, 0);
+    String total = "SELECT *, gpu_cumsum(x) OVER (ORDER BY id) FROM ";
+    Decoder.useOnCpu(HostDecoders.get());
+    try {
+      for (String property :
+          List.of(
+              "appendOnly' = 'false",
+              "columnMapping.mode' = 'name",
+              "enableDeletionVectors' = 'true")) {
+        String table = "decoded" + property.length();
+        session.sql(
+            "CREATE TABLE %s USING delta TBLPROPERTIES ('delta.%s') AS SELECT id, -id x FROM range(700)"
+                .formatted(table, property));
+        session.sql("DELETE FROM %s WHERE %s".formatted(table, DELETED));
+        stock
+            .range(700)
+            .where("NOT " + DELETED)
+            .selectExpr("id", "-id x")
+            .createOrReplaceTempView(table);
+
+        QueryAssert result = assertLikeStock(total + table).runsAsPrefixScan();
+
+        assertThat(result.metric(Metric.DECODED_ROWS))
+            .as(property)
+            .isEqualTo(property.contains("Deletion") ? 0 : 600);
+      }
+    } finally {
+      Decoder.useOnCpu(null);
+    }
   }
 
   @Test
