@@ -55,7 +55,10 @@ def test_it_exports_the_functions_of_the_headers_alone(library: Path) -> None:
 
     exported = {line.split()[0] for line in listing.splitlines()}
     assert "gs_device_open" in exported
-    assert exported == set(re.findall(r"^GS_API [^(]*\b(gs_\w+)\(", headers, re.MULTILINE))
+    # Each struct that Java fills also has a function that describes its fields.
+    layouts = {f"{struct}_layout" for struct in re.findall(r"^} (gs_\w+);", headers, re.MULTILINE)}
+    declared = set(re.findall(r"^GS_API [^(]*\b(gs_\w+)\(", headers, re.MULTILINE))
+    assert exported - layouts == declared
 
 
 def test_every_source_has_code_for_every_card_and_ptx(library: Path) -> None:
