@@ -62,8 +62,8 @@ sealed interface Contender {
     }
   }
 
-  /** An engine that leaves every file to Spark's reader. */
-  record OnSparksReader(Runner runner, String engine) implements Contender {
+  /** An engine that leaves every file to Spark's reader, on the queries that are named. */
+  record OnSparksReader(Runner runner, String engine, Set<String> queries) implements Contender {
     @Override
     public String name() {
       return engine + ", Spark's reader";
@@ -71,7 +71,9 @@ sealed interface Contender {
 
     @Override
     public Optional<String> text(Query query) {
-      return query.isFloor() ? Optional.empty() : Optional.of(query.ours());
+      return query.isFloor() || !queries.contains(query.name())
+          ? Optional.empty()
+          : Optional.of(query.ours());
     }
 
     @Override

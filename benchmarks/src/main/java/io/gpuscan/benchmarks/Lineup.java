@@ -33,8 +33,10 @@ final class Lineup implements AutoCloseable {
 
   @Option(
       names = "--both-readers",
-      description = "The first engine also runs the queries on Spark's Parquet reader.")
-  private boolean bothReaders;
+      split = ",",
+      paramLabel = "QUERY",
+      description = "The queries or groups that the first engine runs on Spark's reader too.")
+  private List<String> bothReaders = List.of();
 
   @Option(names = "--rapids", description = "RAPIDS runs the queries too, in another JVM.")
   private boolean rapidsAlone;
@@ -63,13 +65,10 @@ final class Lineup implements AutoCloseable {
       all.add(new Contender.Floor(here, true));
     }
     chosen.forEach(engine -> all.add(new Contender.Engine(engine, here, engine, comet)));
-    if (bothReaders) {
-      all.add(new Contender.OnSparksReader(here, chosen.get(0)));
+    if (!bothReaders.isEmpty()) {
+      all.add(new Contender.OnSparksReader(here, chosen.get(0), queries(bothReaders)));
     }
-    Set<String> onStock =
-        Catalogue.find(stock.stream().filter(name -> !name.equals("none")).toList()).stream()
-            .map(Query::name)
-            .collect(Collectors.toSet());
+    Set<String> onStock = queries(stock);
     if (!onStock.isEmpty()) {
       all.add(new Contender.Stock(here, onStock));
     }
@@ -94,6 +93,12 @@ final class Lineup implements AutoCloseable {
       }
     }
     return all;
+  }
+
+  private static Set<String> queries(List<String> names) {
+    return Catalogue.find(names.stream().filter(name -> !name.equals("none")).toList()).stream()
+        .map(Query::name)
+        .collect(Collectors.toSet());
   }
 
   private Runner own(OtherJvm jvm) {
