@@ -38,48 +38,85 @@ public final class RightRows {
     }
   }
 
-  /** The rows of one key. For each distinct time it has the first and the last, in input order. */
-  private record Key(long[] times, InternalRow[] firsts, InternalRow[] lasts) {}
+  private record Timed(long time, UnsafeRow values) {}
 
-  private record Timed(long time, InternalRow values) {}
+  /** A slot of the hash table is a key's address, and the start and end of its times. */
+  private static final int SLOT = 3;
 
-  private final Map<UnsafeRow, Key> keys = new HashMap<>();
+  /** It is at most half full, and a slot whose end is 0 is empty. */
+  private final int[] slots;
+
+  private final int mask;
+  private final PackedRows keys;
+  private final PackedRows values;
+  private final int fields;
+
+  /** The distinct times of each key, in order. */
+  private final long[] times;
+
+  /** For each of those, the address of its first row in input order, and of its last. */
+  private final int[] firsts;
+
+  private final int[] lasts;
 
   private RightRows(InternalRow[] sent, List<DataType> types) {
+    fields = ((StructType) types.get(types.size() - 1)).length();
+    Map<UnsafeRow, List<Timed>> groups = byKey(sent, types);
+    mask = 4 * Integer.highestOneBit(groups.size() + 1) - 1;
+    slots = new int[Math.multiplyExact(SLOT, mask + 1)];
+    keys = new PackedRows(groups.keySet().stream());
+    values = new PackedRows(groups.values().stream().flatMap(List::stream).map(Timed::values));
+    times = new long[sent.length];
+    firsts = new int[sent.length];
+    lasts = new int[sent.length];
+    int end = 0;
+    for (Map.Entry<UnsafeRow, List<Timed>> group : groups.entrySet()) {
+      int slot = slotOf(group.getKey());
+      slots[slot] = keys.add(group.getKey());
+      slots[slot + 1] = end;
+      end = append(group.getValue(), end);
+      slots[slot + 2] = end;
+    }
+  }
+
+  private Map<UnsafeRow, List<Timed>> byKey(InternalRow[] sent, List<DataType> types) {
     int time = types.size() - 2;
-    int fields = ((StructType) types.get(time + 1)).length();
     UnsafeProjection keyOf =
         UnsafeProjection.create(types.subList(0, time).toArray(DataType[]::new));
     Map<UnsafeRow, List<Timed>> groups = new HashMap<>();
     for (InternalRow row : sent) {
-      UnsafeRow key = keyOf.apply(row);
-      List<Timed> group = groups.get(key);
-      if (group == null) {
-        group = new ArrayList<>(1);
-        groups.put(key.copy(), group);
-      }
-      group.add(
-          new Timed(orderedValue(row.get(time, types.get(time))), row.getStruct(time + 1, fields)));
+      groups
+          .computeIfAbsent(keyOf.apply(row).copy(), key -> new ArrayList<>(1))
+          .add(
+              new Timed(
+                  orderedValue(row.get(time, types.get(time))),
+                  (UnsafeRow) row.getStruct(time + 1, fields)));
     }
-    groups.forEach((key, group) -> keys.put(key, sorted(group)));
+    return groups;
   }
 
-  private static Key sorted(List<Timed> group) {
+  /** Adds the rows of one key, and returns the end of its times. */
+  private int append(List<Timed> group, int start) {
     group.sort(Comparator.comparingLong(Timed::time));
-    long[] times = new long[group.size()];
-    InternalRow[] firsts = new InternalRow[times.length];
-    InternalRow[] lasts = new InternalRow[times.length];
-    int distinct = 0;
+    int end = start;
     for (Timed row : group) {
-      if (distinct == 0 || times[distinct - 1] != row.time) {
-        times[distinct] = row.time;
-        firsts[distinct++] = row.values;
+      int address = values.add(row.values);
+      if (end == start || times[end - 1] != row.time) {
+        times[end] = row.time;
+        firsts[end++] = address;
       }
-      lasts[distinct - 1] = row.values;
+      lasts[end - 1] = address;
     }
-    return distinct == times.length
-        ? new Key(times, firsts, firsts)
-        : new Key(Arrays.copyOf(times, distinct), firsts, lasts);
+    return end;
+  }
+
+  /** The slot that has this key, or else the empty one where it belongs. */
+  private int slotOf(UnsafeRow key) {
+    int index = key.hashCode() & mask;
+    while (slots[SLOT * index + 2] != 0 && !keys.holds(slots[SLOT * index], key)) {
+      index = (index + 1) & mask;
+    }
+    return SLOT * index;
   }
 
   /** Each row has the keys, a time that is not NULL, and a struct of values, of these types. */
@@ -103,18 +140,17 @@ public final class RightRows {
 
   /** The values of the closest row, or null. The time is one that {@link #ordered} gave. */
   public InternalRow find(UnsafeRow key, long time, Look look) {
-    Key rows = keys.get(key);
-    if (rows == null) {
-      return null;
-    }
+    int slot = slotOf(key);
+    int start = slots[slot + 1];
+    int end = slots[slot + 2];
     boolean backward = look.direction() == Direction.BACKWARD;
-    int at = Arrays.binarySearch(rows.times, time);
+    int at = Arrays.binarySearch(times, start, end, time);
     if (at < 0) {
       at = backward ? ~at - 1 : ~at;
     } else if (!look.isExact()) {
       at += backward ? -1 : 1;
     }
-    return at < 0 || at == rows.times.length ? null : (backward ? rows.lasts : rows.firsts)[at];
+    return at < start || at >= end ? null : values.get((backward ? lasts : firsts)[at], fields);
   }
 
   /** A number that sorts as the time does in Spark. Generated code picks the overload. */
