@@ -2,14 +2,14 @@ package io.gpuscan.spark.internal.asof;
 
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
-import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import io.gpuscan.spark.internal.plan.WindowRules;
 import io.gpuscan.sql.internal.interop.Trees;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
@@ -24,11 +24,13 @@ final class ChoosePlans extends Rule<LogicalPlan> {
         : query;
   }
 
-  private LogicalPlan rewrite(LogicalPlan plan, AttributeSet read, boolean observed, LogicalPlan query) {
+  private LogicalPlan rewrite(
+      LogicalPlan plan, AttributeSet read, boolean observed, LogicalPlan query) {
     // A common table expression stands beside the operators that read it, and not below them.
     Stream<LogicalPlan> readers = plan instanceof WithCTE ? Trees.all(plan) : Stream.of(plan);
     boolean below = observed || readers.anyMatch(WindowRules::observesPartitions);
-    LogicalPlan rewritten = Trees.mapChildren(plan, child -> rewrite(child, readBy(plan, read, child), below, query));
+    LogicalPlan rewritten =
+        Trees.mapChildren(plan, child -> rewrite(child, readBy(plan, read, child), below, query));
     return rewritten instanceof ClosestJoin join ? choose(join, read, observed, query) : rewritten;
   }
 
@@ -42,7 +44,8 @@ final class ChoosePlans extends Rule<LogicalPlan> {
   /**
    * Where the partitions show in the result, the plan must not depend on which columns are read.
    */
-  private LogicalPlan choose(ClosestJoin join, AttributeSet read, boolean observed, LogicalPlan query) {
+  private LogicalPlan choose(
+      ClosestJoin join, AttributeSet read, boolean observed, LogicalPlan query) {
     if (!observed && !join.search().inner() && read.intersect(join.right().outputSet()).isEmpty()) {
       return join.left();
     }

@@ -27,7 +27,8 @@ final class SparksForm {
     List<Expression> asOf = Conditions.split(join.asOfCondition());
     Expression first = asOf.get(0);
     boolean bounded = join.toleranceAssertion().isDefined();
-    boolean nearest = join.orderExpression() instanceof If && (bounded || Inequality.of(first).isEmpty());
+    boolean nearest =
+        join.orderExpression() instanceof If && (bounded || Inequality.of(first).isEmpty());
     if (asOf.size() > 1 && !bounded) {
       throw new Declined("the times are not compared as single values");
     }

@@ -1,6 +1,5 @@
 package io.gpuscan.spark.internal.plan;
 
-import io.gpuscan.sql.internal.interop.Trees;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
