@@ -114,13 +114,17 @@ GS_SHARED_CODE bool write_batch(const uint8_t* window, Batch batch, uint8_t* to,
   });
   if (unsound != 0) return false;
   wait_for_lanes();
-  each_lane([&](int lane) {
-    for (int at = lane; at < batch.output; at += kLanes) {
+  // Each round makes its bytes known, so that no chain of links is followed beyond one round.
+  for (int first = 0; first < batch.output; first += kLanes) {
+    each_lane([&](int lane) {
+      const int at = first + lane;
+      if (at >= batch.output) return;
       int origin = at;
-      for (int link; (link = scratch.links[origin]) != origin;) origin = link;
+      while (origin >= first && scratch.links[origin] != origin) origin = scratch.links[origin];
       to[at] = scratch.known[origin];
-    }
-  });
+      if (origin != at) scratch.known[at] = scratch.known[origin];
+    });
+  }
   return true;
 }
 
