@@ -54,14 +54,14 @@ final class FileReading extends RecordReader<Void, Object> {
 
   private void start() {
     TaskConf conf = reader.conf();
-    scope = new TaskScope(TaskContext.get(), conf, reader.metrics());
-    Decoder decoder = Decoder.open(scope);
     SparksReader spark = SparksReader.behind(sparks);
     FilePlan plan = FilePlan.of(spark, reader.dataColumns());
     if (conf.engine() == EngineChoice.AUTO && plan.bytesPerGroup() < conf.minGpuReadBytes()) {
       throw new Declined(Metric.SMALL_FILES, "Its row groups are too small to gain.");
     }
-    decoded = new DecodedBatches(plan, spark, decoder, reader.tableBytes());
+    // This comes last, since a query of small files should not pay for opening the GPU.
+    scope = new TaskScope(TaskContext.get(), conf, reader.metrics());
+    decoded = new DecodedBatches(plan, spark, Decoder.open(scope), reader.tableBytes());
   }
 
   @Override
