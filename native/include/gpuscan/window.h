@@ -171,6 +171,36 @@ typedef struct {
   int64_t* count;
 } gs_winners;
 
+typedef enum { GS_DOWN, GS_UP, GS_CUMULATIVE } gs_rounding;
+
+/* One of the sorted values of each frame, as Holistic.java defines it, and how many there are.
+ * `order` lists the rows by value, NULLs last, and `matrix` is from gs_index_ranks. `value_counts`
+ * is from gs_list_values, or null if no value is NULL. `fraction` holds the bits of a double. */
+typedef struct {
+  gs_bounds bounds;
+  gs_column values;
+  const int32_t* order;
+  const int64_t* value_counts;
+  const void* matrix;
+  int64_t fraction;
+  int64_t rounding;
+  int64_t descending;
+  int64_t* counts;
+  gs_column picked;
+} gs_quantile;
+
+/* The nearest rows with each row's value, as Links.java defines them. `order` and `edges` are those
+ * of a stable sort by value. */
+typedef struct {
+  gs_column values;
+  const int32_t* order;
+  const uint8_t* edges;
+  int64_t rows;
+  int64_t nans_differ;
+  int64_t* previous;
+  int64_t* next;
+} gs_links;
+
 /* `state` comes before a running frame, after a sliding one, or is the whole of a constant one. */
 typedef enum { GS_RUNNING, GS_SLIDING, GS_CONSTANT } gs_fold;
 
@@ -254,6 +284,27 @@ GS_API gs_status gs_rank(gs_stream* stream, const gs_ranking* host_ranking, int6
                          const gs_column* host_result);
 
 GS_API gs_status gs_choose(gs_stream* stream, const gs_choice* host_choice);
+
+/* Bytes for a wavelet matrix over so many rows, and bytes of workspace to build one. */
+GS_API int64_t gs_matrix_bytes(int64_t rows);
+GS_API int64_t gs_matrix_workspace(int64_t rows);
+
+/* Builds the matrix of each row's place in `order`. */
+GS_API gs_status gs_index_ranks(gs_stream* stream, const int32_t* order, int64_t rows, void* matrix,
+                                void* workspace);
+
+GS_API gs_status gs_pick_quantile(gs_stream* stream, const gs_quantile* host_quantile);
+
+GS_API gs_status gs_link_values(gs_stream* stream, const gs_links* host_links);
+
+/* Counts the rows of each frame whose previous row lies before it. `matrix` is scratch. */
+GS_API gs_status gs_count_distinct(gs_stream* stream, const gs_bounds* host_bounds,
+                                   const int64_t* previous, int64_t* counts, void* matrix,
+                                   void* workspace);
+
+/* Writes the bounds as positions. The upper is never before the lower. */
+GS_API gs_status gs_write_bounds(gs_stream* stream, const gs_bounds* host_bounds, int64_t* lower,
+                                 int64_t* upper);
 
 GS_API gs_status gs_aggregate_workspace(const gs_aggregate* host_aggregate, int64_t* bytes);
 

@@ -38,6 +38,13 @@ GS_LAYOUT(gs_winners, GS_FIELD(edges), GS_FIELD(order), GS_FIELD(rows), GS_FIELD
           GS_FIELD(dense), GS_FIELD(flags), GS_FIELD(positions), GS_FIELD(kept_edges),
           GS_FIELD(count))
 
+GS_LAYOUT(gs_quantile, GS_FIELD(bounds), GS_FIELD(values), GS_FIELD(order), GS_FIELD(value_counts),
+          GS_FIELD(matrix), GS_FIELD(fraction), GS_FIELD(rounding), GS_FIELD(descending),
+          GS_FIELD(counts), GS_FIELD(picked))
+
+GS_LAYOUT(gs_links, GS_FIELD(values), GS_FIELD(order), GS_FIELD(edges), GS_FIELD(rows),
+          GS_FIELD(nans_differ), GS_FIELD(previous), GS_FIELD(next))
+
 GS_LAYOUT(gs_aggregate, GS_FIELD(monoid), GS_FIELD(parameters), GS_FIELD(fold),
           GS_FIELD(null_on_overflow), GS_FIELD(result_count), GS_FIELD(counted_from),
           GS_FIELD(counted_to), GS_FIELD(bounds), GS_FIELD(arguments), GS_FIELD(results),

@@ -20,7 +20,8 @@ public record Aggregate(
   public <R> R match(
       Function<Ranking, R> ifRanking,
       Function<Value, R> ifValue,
-      Function<Aggregate, R> ifAggregate) {
+      Function<Aggregate, R> ifAggregate,
+      Function<Holistic, R> ifHolistic) {
     return ifAggregate.apply(this);
   }
 

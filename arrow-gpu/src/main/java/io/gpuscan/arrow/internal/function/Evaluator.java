@@ -3,6 +3,7 @@ package io.gpuscan.arrow.internal.function;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Workspace;
+import io.gpuscan.arrow.internal.frame.Bounds;
 import io.gpuscan.arrow.internal.frame.Frame;
 import io.gpuscan.arrow.internal.frame.FrameKernels;
 import io.gpuscan.arrow.internal.frame.Frames;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Composes each kind of window function from the kernels of an engine. */
 public final class Evaluator {
@@ -31,6 +33,7 @@ public final class Evaluator {
   private final Workspace results;
   private final FrameKernels frameKernels;
   private final FunctionKernels kernels;
+  private final EngineStream stream;
   private final Frames frames;
 
   private Evaluator(
@@ -44,6 +47,7 @@ public final class Evaluator {
     this.sorted = sorted;
     this.rows = sorted.rows();
     this.carry = carry;
+    this.stream = stream;
     this.scratch = scratch;
     this.results = results;
     frameKernels = FrameKernels.on(stream);
@@ -100,7 +104,55 @@ public final class Evaluator {
         ranking -> List.of(Output.of(rank(ranking, watch))),
         value -> List.of(output(value, watch)),
         aggregate ->
-            fold(aggregate, carry.counted(), state, watch).stream().map(Output::of).toList());
+            fold(aggregate, carry.counted(), state, watch).stream().map(Output::of).toList(),
+        holistic ->
+            holistic.match(this::pick, this::countDistinct, this::members).stream()
+                .map(Output::of)
+                .toList());
+  }
+
+  private List<Column> pick(Holistic.Quantiles function) {
+    Column counts = results.words(rows);
+    List<Column> picked =
+        function.quantiles().stream()
+            .map(quantile -> results.allocate(function.type(), rows, true))
+            .toList();
+    HolisticKernels.on(stream, scratch)
+        .pick(
+            function.quantiles(),
+            frames.bounds(function.frame()),
+            sorted.column(function.column()),
+            counts,
+            picked);
+    return Stream.concat(Stream.of(counts), picked.stream()).toList();
+  }
+
+  private List<Column> countDistinct(Holistic.DistinctCount function) {
+    HolisticKernels holistic = HolisticKernels.on(stream, scratch);
+    Bounds bounds = frames.bounds(function.frame());
+    Column counts = results.words(rows);
+    try (Column previous = scratch.words(rows);
+        Column next = scratch.words(rows)) {
+      Links links = new Links(previous, next);
+      holistic.link(bounds, sorted.column(function.column()), function.equality(), links);
+      holistic.countDistinct(bounds, links, counts);
+    }
+    return List.of(counts);
+  }
+
+  private List<Column> members(Holistic.Members function) {
+    HolisticKernels holistic = HolisticKernels.on(stream, scratch);
+    Bounds bounds = frames.bounds(function.frame());
+    Column values = sorted.column(function.column());
+    Column lower = results.words(rows);
+    Column upper = results.words(rows);
+    holistic.writeBounds(bounds, lower, upper);
+    if (function.equality() == null) {
+      return List.of(lower, upper, values);
+    }
+    Links links = new Links(results.words(rows), results.words(rows));
+    holistic.link(bounds, values, function.equality(), links);
+    return List.of(lower, upper, links.previous(), links.next(), values);
   }
 
   private Column rank(Ranking ranking, Watch watch) {

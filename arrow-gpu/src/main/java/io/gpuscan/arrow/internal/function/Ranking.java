@@ -27,7 +27,8 @@ public record Ranking(Kind kind, long parameter) implements WindowFunction {
   public <R> R match(
       Function<Ranking, R> ifRanking,
       Function<Value, R> ifValue,
-      Function<Aggregate, R> ifAggregate) {
+      Function<Aggregate, R> ifAggregate,
+      Function<Holistic, R> ifHolistic) {
     return ifRanking.apply(this);
   }
 

@@ -59,7 +59,8 @@ public record Value(int column, List<Integer> fallback, Choice choice) implement
   public <R> R match(
       Function<Ranking, R> ifRanking,
       Function<Value, R> ifValue,
-      Function<Aggregate, R> ifAggregate) {
+      Function<Aggregate, R> ifAggregate,
+      Function<Holistic, R> ifHolistic) {
     return ifValue.apply(this);
   }
 

@@ -8,7 +8,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What a window computes from sorted rows. Columns are named by their index in the table. */
-public sealed interface WindowFunction extends Serializable permits Ranking, Value, Aggregate {
+public sealed interface WindowFunction extends Serializable
+    permits Ranking, Value, Aggregate, Holistic {
   /**
    * Calls the case for this kind of function. Use it in place of {@code instanceof}: a new kind
    * adds a case, so that whatever tells the kinds apart does not compile until it handles that one
@@ -17,7 +18,8 @@ public sealed interface WindowFunction extends Serializable permits Ranking, Val
   <R> R match(
       Function<Ranking, R> ifRanking,
       Function<Value, R> ifValue,
-      Function<Aggregate, R> ifAggregate);
+      Function<Aggregate, R> ifAggregate,
+      Function<Holistic, R> ifHolistic);
 
   /** Of the columns that an engine writes for it. */
   List<ColumnType> resultTypes();

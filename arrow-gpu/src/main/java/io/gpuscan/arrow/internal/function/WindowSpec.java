@@ -67,6 +67,12 @@ public record WindowSpec(
     return used;
   }
 
+  /** Where a function's results start among the outputs of an evaluation. */
+  public int firstOutput(int function) {
+    return outputColumns.size()
+        + functions.stream().limit(function).mapToInt(each -> each.resultTypes().size()).sum();
+  }
+
   public BitSet allColumns() {
     BitSet all = new BitSet();
     all.set(0, columns.size());
@@ -92,7 +98,17 @@ public record WindowSpec(
                     .mapToLong(function -> function.resultTypes().size())
                     .max()
                     .orElse(0);
-    return stored + Math.max(stored + sorting, results + bounds + scratch);
+    long resorting = functions.stream().mapToLong(this::resortingBytes).max().orElse(0);
+    return stored + Math.max(stored + sorting, results + bounds + Math.max(scratch, resorting));
+  }
+
+  /** A holistic function sorts its values, and keeps their order and their links or ranks. */
+  private long resortingBytes(WindowFunction function) {
+    boolean isList = function instanceof Holistic.Members members && members.equality() == null;
+    if (isList || !(function instanceof Holistic holistic)) {
+      return 0;
+    }
+    return 52 + (columns.get(holistic.column()) == ColumnType.BYTES ? 33 : 0);
   }
 
   /** The working memory of rows whose strings have this total length. */

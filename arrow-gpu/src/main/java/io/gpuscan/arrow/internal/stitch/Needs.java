@@ -2,6 +2,7 @@ package io.gpuscan.arrow.internal.stitch;
 
 import io.gpuscan.arrow.internal.frame.Frame;
 import io.gpuscan.arrow.internal.function.Aggregate;
+import io.gpuscan.arrow.internal.function.Holistic;
 import io.gpuscan.arrow.internal.function.Ranking;
 import io.gpuscan.arrow.internal.function.Value;
 import io.gpuscan.arrow.internal.function.WindowSpec;
@@ -22,6 +23,8 @@ public final class Needs {
     /** Every task is told how many rows its key has, and how many come before its own. */
     static final Need ROW_COUNTS = new Need(false, false, Optional.empty(), Optional.empty());
 
+    static final Need WHOLE_KEY = new Need(true, false, Optional.empty(), Optional.empty());
+
     static final Need GROUP_COUNTS = new Need(false, true, Optional.empty(), Optional.empty());
   }
 
@@ -32,7 +35,7 @@ public final class Needs {
     this.spec = spec;
     needs =
         spec.functions().stream()
-            .map(function -> function.match(Needs::of, Needs::of, Needs::of))
+            .map(function -> function.match(Needs::of, Needs::of, Needs::of, Needs::of))
             .toList();
   }
 
@@ -103,6 +106,10 @@ public final class Needs {
     return passesHalo(aggregate.frame())
         ? new Need(false, false, Optional.of(aggregate), Optional.empty())
         : Need.ROW_COUNTS;
+  }
+
+  private static Need of(Holistic holistic) {
+    return passesHalo(holistic.frame()) ? Need.WHOLE_KEY : Need.ROW_COUNTS;
   }
 
   /** A group of ties may be of any size, so a frame of peers can too. */
