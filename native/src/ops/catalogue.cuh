@@ -8,7 +8,9 @@
 #include "ops/clamped.cuh"
 #include "ops/decayed_moments.cuh"
 #include "ops/exact.cuh"
+#include "ops/integer_product.cuh"
 #include "ops/moments.cuh"
+#include "ops/resetting.cuh"
 #include "ops/rounded.cuh"
 #include "ops/selection.cuh"
 #include "runtime/runtime.cuh"
@@ -37,9 +39,9 @@ struct Catalogue {
   }
 };
 
-using Monoids =
-    Catalogue<WrappingSum, CheckedSum, DecimalSum, DoubleSum, Product, IntegerExtreme, RealExtreme,
-              LogSumExp<PortableMath>, Recurrence, Ewma, Count, Bitwise, Moments, CoMoments,
-              Selection, DecayedMoments, RealClampedSum, ExactClampedSum>;
+using Monoids = Catalogue<WrappingSum, CheckedSum, DecimalSum, DoubleSum, Product, IntegerExtreme,
+                          RealExtreme, LogSumExp<PortableMath>, Recurrence, Ewma, Count, Bitwise,
+                          Moments, CoMoments, Selection, DecayedMoments, RealClampedSum,
+                          ExactClampedSum, HigherMoments, IntegerProduct, ResettingSum>;
 
 }  // namespace gpuscan::ops

@@ -1,4 +1,4 @@
-// The monoids behind variances, covariances and correlation.
+// The monoids behind variances, skewness, kurtosis, covariances and correlation.
 #pragma once
 
 #include <cmath>
@@ -28,6 +28,51 @@ struct Moments : Monoid {
   }
   __device__ Outcome value(const State& s, Result& out) const {
     out.words[1] = real_bits(s.squares);
+    return real_result(s.rows, out);
+  }
+};
+
+struct HigherMoments : Monoid {
+  static constexpr bool kEmptyIsZero = true;
+  struct State {
+    uint64_t flags;
+    int64_t rows;
+    double mean, squares, cubes, fourths;
+  };
+
+  template <typename Row>
+  __device__ State lift(const Row& row) const {
+    const double x = row.real(0);
+    const double spread = isfinite(x) ? 0 : nan("");
+    return {kPresent, 1, x, spread, spread, spread};
+  }
+
+  __device__ State merge(const State& l, const State& r) const {
+    const double a = l.rows, b = r.rows;
+    const double delta = r.mean - l.mean;
+    const double step = delta / (a + b);
+    const double delta2 = delta * delta, step2 = step * step;
+    double squares = l.squares, cubes = l.cubes, fourths = l.fourths;
+    if (b == 1) {
+      squares += delta * (delta - step);
+      cubes = cubes - 3 * step * squares + delta * (delta2 - step2);
+      fourths = fourths - 4 * step * cubes - 6 * step2 * squares +
+                delta * (delta * delta2 - step * step2);
+    } else {
+      const double spread = delta * step * (a * b);
+      fourths += r.fourths + spread * step2 * (a * a - a * b + b * b) +
+                 6 * step2 * (a * a * r.squares + b * b * squares) +
+                 4 * step * (a * r.cubes - b * cubes);
+      cubes += r.cubes + spread * step * (a - b) + 3 * step * (a * r.squares - b * squares);
+      squares += r.squares + spread;
+    }
+    return {kPresent, l.rows + r.rows, l.mean + step * b, squares, cubes, fourths};
+  }
+
+  __device__ Outcome value(const State& s, Result& out) const {
+    out.words[1] = real_bits(s.squares);
+    out.words[2] = real_bits(s.cubes);
+    out.words[3] = real_bits(s.fourths);
     return real_result(s.rows, out);
   }
 };
@@ -72,8 +117,8 @@ struct CoMoments : Monoid {
   }
   __device__ Outcome value(const State& s, Result& out) const {
     out.words[1] = real_bits(s.products);
-    out.words[2] = real_bits(s.x_squares);
-    out.words[3] = real_bits(s.y_squares);
+    out.words[2] = real_bits(parameters[0] ? s.x_mean : s.x_squares);
+    out.words[3] = real_bits(parameters[0] ? s.y_mean : s.y_squares);
     return real_result(s.rows, out);
   }
 };

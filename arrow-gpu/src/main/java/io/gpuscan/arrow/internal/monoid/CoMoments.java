@@ -26,8 +26,12 @@ final class CoMoments extends Monoid {
 
   private static final int UNSETTLED_ROWS = 2;
 
-  CoMoments() {
+  /** Whether the last two results are instead the means of x and of y. */
+  private final boolean givesMeans;
+
+  CoMoments(boolean givesMeans) {
     super(8);
+    this.givesMeans = givesMeans;
   }
 
   @Override
@@ -98,8 +102,8 @@ final class CoMoments extends Monoid {
   @Override
   Outcome value(long[] state, long[] result) {
     result[1] = doubleToLongBits(real(state, PRODUCTS));
-    result[2] = doubleToLongBits(real(state, X_SQUARES));
-    result[3] = doubleToLongBits(real(state, Y_SQUARES));
+    result[2] = doubleToLongBits(real(state, givesMeans ? X_MEAN : X_SQUARES));
+    result[3] = doubleToLongBits(real(state, givesMeans ? Y_MEAN : Y_SQUARES));
     return real(state[ROWS], result);
   }
 

@@ -19,15 +19,19 @@ public enum MonoidType {
   COUNT(Order.FREE, p -> new Count()),
   BITWISE(Order.FREE, p -> new Bitwise(Bitwise.Gate.values()[(int) p.parameter(0)])),
   MOMENTS(Order.FREE, p -> new Moments()),
-  CO_MOMENTS(Order.FREE, p -> new CoMoments()),
+  CO_MOMENTS(Order.FREE, p -> new CoMoments(p.parameter(0) != 0)),
   SELECTION(Order.MATTERS, p -> new Selection(p.parameter(0) != 0, null)),
   DECAYED_MOMENTS(Order.MATTERS, DecayedMoments::new),
   REAL_CLAMPED_SUM(Order.MATTERS, RealClampedSum::new),
-  EXACT_CLAMPED_SUM(Order.MATTERS, ExactClampedSum::new);
+  EXACT_CLAMPED_SUM(Order.MATTERS, ExactClampedSum::new),
+  HIGHER_MOMENTS(Order.FREE, p -> new HigherMoments()),
+  INTEGER_PRODUCT(Order.FREE, p -> new IntegerProduct(p.parameter(0) != 0)),
+  RESETTING_SUM(Order.ROW_BY_ROW, ResettingSum::new);
 
   private enum Order {
     FREE,
-    MATTERS
+    MATTERS,
+    ROW_BY_ROW
   }
 
   private final Order order;
@@ -40,7 +44,12 @@ public enum MonoidType {
 
   /** Whether reordering the rows can change more than rounding, overflow or the sign of a zero. */
   public boolean dependsOnOrder() {
-    return order == Order.MATTERS;
+    return order != Order.FREE;
+  }
+
+  /** False if a state can be trusted only when its rows were appended one at a time. */
+  public boolean isAssociative() {
+    return order != Order.ROW_BY_ROW;
   }
 
   Monoid monoid(MonoidSpec spec) {

@@ -103,9 +103,12 @@ public final class Needs {
   }
 
   private static Need of(Aggregate aggregate) {
-    return passesHalo(aggregate.frame())
+    if (!passesHalo(aggregate.frame())) {
+      return Need.ROW_COUNTS;
+    }
+    return aggregate.monoid().type().isAssociative()
         ? new Need(false, false, Optional.of(aggregate), Optional.empty())
-        : Need.ROW_COUNTS;
+        : Need.WHOLE_KEY;
   }
 
   private static Need of(Holistic holistic) {

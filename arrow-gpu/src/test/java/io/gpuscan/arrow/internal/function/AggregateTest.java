@@ -79,6 +79,7 @@ class AggregateTest extends EngineFixture {
           whole(MonoidSpec.of(MonoidType.WRAPPING_SUM), Long::sum),
           whole(MonoidSpec.of(MonoidType.CHECKED_SUM, Long.MAX_VALUE), Math::addExact),
           whole(MonoidSpec.decimalSum(18), Long::sum),
+          whole(MonoidSpec.of(MonoidType.INTEGER_PRODUCT, 0), (a, b) -> a * b),
           whole(MonoidSpec.extreme(false, true), Math::max),
           whole(MonoidSpec.extreme(false, false), Math::min),
           whole(MonoidSpec.bitwise(Bitwise.Gate.AND), (a, b) -> a & b),
@@ -200,20 +201,10 @@ class AggregateTest extends EngineFixture {
           .filter(c -> c.type == ColumnType.FLOAT64)
           .forEach(c -> functions.add(c.over(frame)));
       functions.removeIf(f -> wild && !frame.startsAtKeyEdge() && f.arguments().size() == 2);
-      functions.add(
-          new Aggregate(
-              MonoidSpec.of(MonoidType.MOMENTS),
-              frame,
-              List.of(REAL),
-              Collections.nCopies(2, ColumnType.FLOAT64),
-              false));
-      functions.add(
-          new Aggregate(
-              MonoidSpec.of(MonoidType.CO_MOMENTS),
-              frame,
-              List.of(REAL, FACTOR),
-              Collections.nCopies(4, ColumnType.FLOAT64),
-              false));
+      functions.add(moments(MonoidSpec.of(MonoidType.MOMENTS), frame, 2, REAL));
+      functions.add(moments(MonoidSpec.of(MonoidType.HIGHER_MOMENTS), frame, 4, REAL));
+      functions.add(moments(MonoidSpec.of(MonoidType.CO_MOMENTS), frame, 4, REAL, FACTOR));
+      functions.add(moments(MonoidSpec.of(MonoidType.CO_MOMENTS, 1), frame, 4, REAL, FACTOR));
       functions.addAll(seriesFunctions(frame, wild));
       WindowSpec spec = spec(functions);
       Evaluated actual = evaluate(spec, table);
@@ -227,6 +218,12 @@ class AggregateTest extends EngineFixture {
             .isEqualTo(bits(other, output));
       }
     }
+  }
+
+  private static Aggregate moments(
+      MonoidSpec monoid, Frame frame, int results, Integer... arguments) {
+    return new Aggregate(
+        monoid, frame, List.of(arguments), Collections.nCopies(results, ColumnType.FLOAT64), false);
   }
 
   /** Each statistic under each kind of clock, and the clamped sums. */
@@ -345,18 +342,8 @@ class AggregateTest extends EngineFixture {
         evaluate(
             spec(
                 List.of(
-                    new Aggregate(
-                        MonoidSpec.of(MonoidType.MOMENTS),
-                        frame,
-                        List.of(REAL),
-                        Collections.nCopies(2, ColumnType.FLOAT64),
-                        false),
-                    new Aggregate(
-                        MonoidSpec.of(MonoidType.CO_MOMENTS),
-                        frame,
-                        List.of(REAL, FACTOR),
-                        Collections.nCopies(4, ColumnType.FLOAT64),
-                        false))),
+                    moments(MonoidSpec.of(MonoidType.MOMENTS), frame, 2, REAL),
+                    moments(MonoidSpec.of(MonoidType.CO_MOMENTS), frame, 4, REAL, FACTOR))),
             table(TYPES, rows));
     for (int row = 1; row < 4000; row += 97) {
       List<Object[]> inFrame =

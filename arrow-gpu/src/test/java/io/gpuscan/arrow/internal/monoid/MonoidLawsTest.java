@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.gpuscan.arrow.internal.monoid.Weighting.Option;
 import io.gpuscan.arrow.internal.monoid.Weighting.Statistic;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -49,6 +52,12 @@ class MonoidLawsTest {
         new ClampSpec().constant(-1L << 62).constant(1L << 62).argument().ofIntegers(64, false),
         new ClampSpec().constant(-1).absent().absent().ofIntegers(64, false),
         new ClampSpec().absent().constant(1).absent().ofDecimals(19, false),
+        MonoidSpec.of(MonoidType.CO_MOMENTS, 1),
+        MonoidSpec.of(MonoidType.HIGHER_MOMENTS),
+        MonoidSpec.of(MonoidType.INTEGER_PRODUCT, 0),
+        MonoidSpec.of(MonoidType.INTEGER_PRODUCT, 1),
+        ResettingSum.ofDoubles(false),
+        ResettingSum.ofIntegers(64, true, true),
         MonoidSpec.selection(true),
         MonoidSpec.selection(false));
   }
@@ -96,6 +105,9 @@ class MonoidLawsTest {
       }
       long[] grouped = group(monoid, rows, 0, count, random);
 
+      if (!spec.type().isAssociative() && Monoid.isDoubtful(grouped)) {
+        continue;
+      }
       long[] expected = new long[Monoid.MAX_RESULTS];
       long[] actual = new long[Monoid.MAX_RESULTS];
       assertThat(monoid.finish(grouped, actual)).isEqualTo(monoid.finish(inOrder, expected));
@@ -124,6 +136,36 @@ class MonoidLawsTest {
     monoid.combine(state, new long[Monoid.MAX_WORDS], after);
     assertThat(Monoid.isIdentity(state)).isFalse();
     assertThat(before).isEqualTo(state).isEqualTo(after);
+  }
+
+  /** The factors often lead to exactly 2^63, which a long holds with only one of its signs. */
+  @Test
+  void anIntegerProductOverflowsWhereARunningOneDoes() {
+    Monoid monoid = MonoidSpec.of(MonoidType.INTEGER_PRODUCT, 1).monoid();
+    long[] factors = {0, 1, -1, -1, 2, -2, 3, 1L << 31, -1L << 32, 1L << 62, Long.MIN_VALUE};
+    Random random = new Random(3);
+    for (int round = 0; round < 20_000; round++) {
+      List<long[]> states = new ArrayList<>();
+      BigInteger product = BigInteger.ONE;
+      boolean fits = true;
+      for (int i = random.nextInt(5); i >= 0; i--) {
+        long factor = factors[random.nextInt(factors.length)];
+        product = product.multiply(BigInteger.valueOf(factor));
+        fits &= product.bitLength() < 64;
+        HeldTerms terms = new HeldTerms();
+        terms.setInteger(0, factor, factor >> 63);
+        states.add(new long[Monoid.MAX_WORDS]);
+        monoid.lift(terms, states.get(states.size() - 1));
+      }
+      while (states.size() > 1) {
+        int at = random.nextInt(states.size() - 1);
+        monoid.combine(states.get(at), states.remove(at + 1), states.get(at));
+      }
+      long[] result = new long[Monoid.MAX_RESULTS];
+      assertThat(monoid.finish(states.get(0), result))
+          .isEqualTo(fits ? Monoid.Outcome.VALUE : Monoid.Outcome.OVERFLOW);
+      assertThat(result[0]).isEqualTo(product.longValue());
+    }
   }
 
   @Test
