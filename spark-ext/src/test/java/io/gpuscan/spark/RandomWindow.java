@@ -64,6 +64,9 @@ final class RandomWindow {
   private String call() {
     String any = pick(RandomTable.KEYS);
     String nulls = pick(List.of("", " IGNORE NULLS"));
+    if (random.nextInt(4) == 0) {
+      return holisticCall(any);
+    }
     return switch (random.nextInt(ties ? 6 : 15)) {
       case 0 -> over(pick(List.of("rank()", "dense_rank()", "percent_rank()", "cume_dist()")), "");
       case 1 ->
@@ -124,9 +127,46 @@ final class RandomWindow {
     };
   }
 
+  /** Where a frame has both zeros, a percentile may give either, so zero is added to it. */
+  private String holisticCall(String any) {
+    String number = pick(RandomTable.SUMMABLE);
+    // Whether a set of floating-point values is accelerated depends on the version of Spark.
+    String element = any.matches("odd.*|f.*") ? "text" : any;
+    return switch (random.nextInt(ties ? 6 : 7)) {
+      case 0 ->
+          over(
+                  "percentile(%s, %s)".formatted(number, pick(List.of("0", "0.1", "0.5", "1"))),
+                  frame())
+              + " + 0";
+      case 1 -> over("gpu_median(" + number + ")", frame()) + " + 0";
+      case 2 -> over("gpu_count_distinct(" + any + ")", frame());
+      case 3 -> "size(" + over("collect_set(" + element + ")", frame()) + ")";
+      case 4 -> "xxhash64(sort_array(" + over("collect_set(" + element + ")", frame()) + "))";
+      case 5 ->
+          over(
+                  pick(
+                      List.of(
+                          "skewness(odd)",
+                          "kurtosis(f64)",
+                          "regr_slope(f32, i8)",
+                          "regr_intercept(f32, i8)")),
+                  frame())
+              + " + 1e4";
+      default -> "xxhash64(" + over("collect_list(" + any + ")", frame()) + ")";
+    };
+  }
+
   /** Spark lacks nearly all of these, so their oracle is their row-by-row form. */
   private String seriesCall(String any) {
-    return switch (random.nextInt(4)) {
+    return switch (random.nextInt(5)) {
+      case 4 ->
+          over(
+              "gpu_resetting_cumsum(%s, %s, %s)"
+                  .formatted(
+                      pick(List.of("i8", "i64", "f64", "odd", "d7")),
+                      pick(List.of("70", "i16", "d7")),
+                      random.nextBoolean()),
+              forwardFrame());
       case 0 ->
           over(
               "gpu_lag(%s, %s%s)"

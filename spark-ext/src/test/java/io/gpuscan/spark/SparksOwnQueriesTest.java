@@ -34,8 +34,7 @@ class SparksOwnQueriesTest extends EngineSuite {
           "postgreSQL/window_part4");
 
   /** The functions in those files that are no part of the contract. */
-  private static final String OUTSIDE_CONTRACT =
-      "(collect_list|collect_set|skewness|kurtosis|any_value|listagg|mode|median|percentile\\w*): .*";
+  private static final String OUTSIDE_CONTRACT = "(any_value|listagg|mode): .*";
 
   private int windowQueries;
   private int rewritten;

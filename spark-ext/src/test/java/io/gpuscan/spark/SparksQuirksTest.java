@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.gpuscan.spark.internal.config.Setting;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
@@ -15,9 +16,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The queries of window-cases.tsv, against the running Spark: in one batch, with each key split
- * between tasks, and copied under many keys, which moves their rows across warps, tiles, batches
- * and spills.
+ * The queries of window-cases.tsv and holistic-cases.tsv, against the running Spark: in one batch,
+ * with each key split between tasks, and copied under many keys, which moves their rows across
+ * warps, tiles, batches and spills.
  */
 class SparksQuirksTest extends EngineSuite {
   private static final int COPIES = 421;
@@ -25,8 +26,14 @@ class SparksQuirksTest extends EngineSuite {
   /** Spark rewrites these so that no window is left. */
   private static final Set<String> WITHOUT_WINDOW = Set.of("topk_empty");
 
-  /** Their windows collect a list, which stays with Spark. */
-  private static final Set<String> LEFT_TO_SPARK = Set.of("ewm_mean_gaps_no_adjust");
+  /** Their windows have a function that stays with Spark. */
+  private static final Map<String, String> LEFT_TO_SPARK =
+      Map.of(
+          "count_distinct_by_set_rows", "approx_count_distinct",
+          "mode_sliding_ties", "mode",
+          "mode_signed_zero", "mode",
+          "mode_nan", "mode",
+          "mode_collated", "mode");
 
   private record Case(String name, String settings, String query, String expected) {
     boolean fails() {
@@ -40,7 +47,11 @@ class SparksQuirksTest extends EngineSuite {
   }
 
   static Stream<Case> cases() throws IOException {
-    return IOUtils.resourceToString("/window-cases.tsv", StandardCharsets.UTF_8)
+    return Stream.concat(casesIn("/window-cases.tsv"), casesIn("/holistic-cases.tsv"));
+  }
+
+  private static Stream<Case> casesIn(String file) throws IOException {
+    return IOUtils.resourceToString(file, StandardCharsets.UTF_8)
         .lines()
         .skip(1)
         .map(line -> line.split("\t"))
@@ -53,6 +64,8 @@ class SparksQuirksTest extends EngineSuite {
     assumeFalse(
         isSpark3() && sample.name.equals("lag_ignore_nulls_column_default_past_end"),
         "Spark 3.5 itself throws a NullPointerException, so there is nothing to compare with.");
+    assumeFalse(isSpark3() && sample.name.equals("mode_sliding_ties"), "It needs Spark 4.");
+    assumeSparkKnows(sample.query);
     set("spark.sql.session.timeZone", "UTC");
     set("spark.sql.shuffle.partitions", 2);
     set("spark.sql.codegen.wholeStage", sample.name.contains("filtered"));
@@ -75,7 +88,8 @@ class SparksQuirksTest extends EngineSuite {
             .replaceAll(
                 "(VALUES .*? d\\([a-z,]+\\))", "$1 CROSS JOIN range(" + COPIES + ") r(copy)")
             .replace("(PARTITION BY ", "(PARTITION BY copy, ")
-            .replace("(ORDER BY ", "(PARTITION BY copy ORDER BY ")
+            .replaceAll("(?<!GROUP )\\(ORDER BY ", "(PARTITION BY copy ORDER BY ")
+            .replace("AS ()", "AS (PARTITION BY copy)")
             .replace("OVER ()", "OVER (PARTITION BY copy)")
             .replace("(SELECT i, CAST", "(SELECT copy, i, CAST")
             .replaceAll(" ORDER BY [a-z, ]+$", "");
@@ -96,8 +110,11 @@ class SparksQuirksTest extends EngineSuite {
       }
     }
     QueryAssert result = assertThatQuery(query).matches(query);
-    if (LEFT_TO_SPARK.contains(sample.name)) {
-      result.explainsThat("collect_list");
+    if (LEFT_TO_SPARK.containsKey(sample.name)) {
+      result.explainsThat(LEFT_TO_SPARK.get(sample.name));
+    } else if (sample.name.equals("collect_set_nan_and_zero")
+        && !session.version().matches("4\\.[01]\\..*")) {
+      result.explainsThat("on this version of Spark");
     } else if (!WITHOUT_WINDOW.contains(sample.name)) {
       result.runsAsPrefixScan();
     }

@@ -43,6 +43,26 @@ public final class GpuFunctions {
     return call_function("gpu_cummin", x);
   }
 
+  /** Window function: a running total that starts again after it reaches a threshold. */
+  public static Column gpu_resetting_cumsum(Column x, Column threshold) {
+    return gpu_resetting_cumsum(x, threshold, false);
+  }
+
+  /** The same, or with {@code before} it starts again at a row that would take it over. */
+  public static Column gpu_resetting_cumsum(Column x, Column threshold, boolean before) {
+    return call_function("gpu_resetting_cumsum", x, threshold, lit(before));
+  }
+
+  /** Window function: the median of any frame, as {@code percentile(x, 0.5)} gives it. */
+  public static Column gpu_median(Column x) {
+    return call_function("gpu_median", x);
+  }
+
+  /** Window function: how many different values the frame has, as {@code count(DISTINCT x)}. */
+  public static Column gpu_count_distinct(Column x) {
+    return call_function("gpu_count_distinct", x);
+  }
+
   /** Window function: ln of the running sum of exp(x), with no overflow or underflow. */
   public static Column gpu_logcumsumexp(Column x) {
     return call_function("gpu_logcumsumexp", x);

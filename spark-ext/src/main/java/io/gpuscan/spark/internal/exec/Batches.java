@@ -5,8 +5,10 @@ import io.gpuscan.arrow.internal.column.Pager;
 import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.function.Carry;
 import io.gpuscan.arrow.internal.function.Evaluated;
+import io.gpuscan.arrow.internal.function.Holistic;
 import io.gpuscan.arrow.internal.function.Output;
 import io.gpuscan.arrow.internal.function.ValueGather;
+import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.function.Winners;
 import io.gpuscan.arrow.internal.runtime.CpuEngine;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
@@ -16,11 +18,15 @@ import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spill.SpillFile;
 import io.gpuscan.spark.internal.vectors.BatchVector;
 import io.gpuscan.spark.internal.vectors.DeferredVector;
+import io.gpuscan.spark.internal.vectors.ListWriter;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -37,11 +43,17 @@ final class Batches implements Supplier<ColumnarBatch> {
 
   private static final long EVICTED_BYTES = 256 << 10;
 
+  /** A column of arrays, which is made from the outputs from one index up to but not another. */
+  private record Lists(ListWriter writer, int from, int to) {}
+
   private final WindowJob job;
   private final TaskScope scope;
   private final WindowTask task;
   private final Carry carry;
   private final BatchVector[] vectors;
+
+  /** The columns that are lists or sets, by their place in a batch. */
+  private final Map<Integer, Lists> lists = new HashMap<>();
 
   /** The columns of the last batch. */
   private ColumnVector[] given;
@@ -59,7 +71,24 @@ final class Batches implements Supplier<ColumnarBatch> {
     this.carry = carry;
     vectors =
         BatchVector.of(job.outputs().stream().map(WindowJob.OutputColumn::type).toList(), this);
+    findLists();
     scope.onEviction(this::pageOut);
+  }
+
+  private void findLists() {
+    WindowSpec spec = job.spec();
+    for (int f = 0; f < spec.functions().size(); f++) {
+      for (int i = 0;
+          spec.functions().get(f) instanceof Holistic.Members && i < vectors.length;
+          i++) {
+        WindowJob.OutputColumn column = job.outputs().get(i);
+        if (column.index() == spec.firstOutput(f)) {
+          ListWriter writer =
+              new ListWriter(((ArrayType) column.type()).elementType(), vectors[i].maxTextBytes());
+          lists.put(i, new Lists(writer, column.index(), spec.firstOutput(f + 1)));
+        }
+      }
+    }
   }
 
   @Override
@@ -79,11 +108,21 @@ final class Batches implements Supplier<ColumnarBatch> {
     }
     int rows = (int) Math.min(end - next, Math.min(MAX_ROWS, job.conf().batchRows()));
     for (int i = 0; i < vectors.length; i++) {
-      rows = rowsThatFit(vectors[i], output(i), rows);
+      Lists list = lists.get(i);
+      rows =
+          list == null
+              ? rowsThatFit(vectors[i], output(i), rows)
+              : list.writer.write(
+                  results.value().outputs().subList(list.from, list.to), next, rows);
     }
     given = new ColumnVector[vectors.length];
     for (int i = 0; i < vectors.length; i++) {
-      given[i] = load(vectors[i], output(i), next, rows);
+      if (lists.containsKey(i)) {
+        lists.get(i).writer.showIn(vectors[i], rows);
+        given[i] = vectors[i];
+      } else {
+        given[i] = load(vectors[i], output(i), next, rows);
+      }
     }
     next += rows;
     job.metrics().add(Metric.OUTPUT_ROWS, rows);
@@ -111,9 +150,14 @@ final class Batches implements Supplier<ColumnarBatch> {
     return next;
   }
 
-  /** Which of the operator's columns a vector of the last batch is. */
+  /**
+   * Which of the operator's columns a vector of the last batch is. Empty for lists, which exist
+   * only in batches.
+   */
   OptionalInt columnOf(ColumnVector vector) {
-    return IntStream.range(0, given.length).filter(i -> given[i] == vector).findFirst();
+    return IntStream.range(0, given.length)
+        .filter(i -> given[i] == vector && !lists.containsKey(i))
+        .findFirst();
   }
 
   boolean gave(int column, ColumnVector vector) {
@@ -187,6 +231,7 @@ final class Batches implements Supplier<ColumnarBatch> {
     results = task.next(carry, winners()).orElse(null);
     if (results != null) {
       Evaluated evaluated = results.value();
+      lists.values().forEach(list -> list.writer.restart());
       next = evaluated.own().from();
       end = evaluated.failure().map(Evaluated.Failure::row).orElse(evaluated.own().to());
       job.metrics().add(Metric.HALO_ROWS, evaluated.rows() - (evaluated.own().to() - next));

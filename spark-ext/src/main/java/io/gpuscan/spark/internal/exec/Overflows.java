@@ -33,12 +33,7 @@ final class Overflows {
     if (failure.function().isEmpty()) {
       raise(job.columns().get(spec.keys().order().get(0).column()).dataType());
     }
-    int index =
-        spec.outputColumns().size()
-            + spec.functions().stream()
-                .limit(failure.function().getAsInt())
-                .mapToInt(f -> f.resultTypes().size())
-                .sum();
+    int index = spec.firstOutput(failure.function().getAsInt());
     WindowJob.OutputColumn output =
         job.outputs().stream().filter(column -> column.index() == index).findFirst().orElseThrow();
     Column totals = evaluated.outputs().get(index).source();

@@ -3,6 +3,7 @@ package io.gpuscan.spark.internal.plan;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 
 import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.function.Holistic;
 import io.gpuscan.arrow.internal.function.WindowFunction;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.sort.SortKey;
@@ -70,12 +71,12 @@ final class TableLayout {
                 + functions.subList(0, functions.indexOf(function)).stream()
                     .mapToInt(earlier -> earlier.resultTypes().size())
                     .sum();
-        IntStream.range(0, function.resultTypes().size())
-            .forEach(result -> indices.add(first + result));
-        function
-            .resultTypes()
-            .forEach(
-                result -> names.add(Translator.function((WindowExpression) call).prettyName()));
+        // All the results of a list or a set become one column.
+        int count = function instanceof Holistic.Members ? 1 : function.resultTypes().size();
+        for (int result = 0; result < count; result++) {
+          indices.add(first + result);
+          names.add(Translator.function((WindowExpression) call).prettyName());
+        }
       }
     }
     List<ColumnType> types =

@@ -17,6 +17,7 @@ import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shortcut.DecimalMean;
 import io.gpuscan.sql.internal.window.BuiltinAggregate;
+import io.gpuscan.sql.internal.window.HolisticCall;
 import io.gpuscan.sql.internal.window.MonoidAggregate;
 import io.gpuscan.sql.internal.window.VaryingLag;
 import java.util.Collections;
@@ -46,13 +47,14 @@ import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.ApproximatePercentile;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitAndAgg;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BitOrAgg;
-import org.apache.spark.sql.catalyst.expressions.aggregate.CentralMomentAgg;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectSet;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Covariance;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.First;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Last;
@@ -60,7 +62,8 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.MaxBy;
 import org.apache.spark.sql.catalyst.expressions.aggregate.MaxMinBy;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
-import org.apache.spark.sql.catalyst.expressions.aggregate.PearsonCorrelation;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PercentileDisc;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Product;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.internal.SQLConf;
@@ -104,17 +107,39 @@ final class Translator {
         function(window) instanceof BuiltinAggregate ours ? ours.builtin() : function(window);
     if (function instanceof Average average) {
       return average(average);
-    } else if (function instanceof CentralMomentAgg moments) {
-      return moments(moments, MonoidType.MOMENTS, List.of("n", "m2"));
-    } else if (function instanceof Covariance || function instanceof PearsonCorrelation) {
-      return moments(
-          (DeclarativeAggregate) function, MonoidType.CO_MOMENTS, List.of("n", "ck", "xMk", "yMk"));
+    } else if (MomentTranslator.takes(function)) {
+      return new MomentTranslator((DeclarativeAggregate) function, this).translate();
+    } else if (PandasTranslator.takes(function)) {
+      return new PandasTranslator(function, this).translate();
+    }
+    Optional<Translation> holistic = holistic(function);
+    if (holistic.isPresent()) {
+      return holistic.get();
     }
     Optional<WindowFunction> found = ranking(function);
     if (found.isEmpty()) {
       found = value(function);
     }
     return Translation.of(found.isPresent() ? found.get() : aggregate(function), window.dataType());
+  }
+
+  private Optional<Translation> holistic(Expression function) throws Unsupported {
+    if (function instanceof HolisticCall ours) {
+      return Optional.of(
+          switch (ours.kind()) {
+            case MEDIAN -> new PercentileTranslator(ours.builtin(), frame(), columns).translate();
+            case COUNT_DISTINCT ->
+                new CollectionTranslator(frame(), columns).distinctCount(ours.value());
+            case SET_SIZE -> new CollectionTranslator(frame(), columns).setSize(ours.builtin());
+          });
+    } else if (function instanceof Percentile
+        || function instanceof PercentileDisc
+        || function instanceof ApproximatePercentile) {
+      return Optional.of(new PercentileTranslator(function, frame(), columns).translate());
+    } else if (function instanceof CollectList || function instanceof CollectSet) {
+      return Optional.of(new CollectionTranslator(frame(), columns).collection(function));
+    }
+    return Optional.empty();
   }
 
   private Optional<WindowFunction> ranking(Expression function) throws Unsupported {
@@ -151,6 +176,8 @@ final class Translator {
       choice = new Value.Nth(frame(), 1, false, first.ignoreNulls());
     } else if (function instanceof Last last) {
       choice = new Value.Nth(frame(), 1, true, last.ignoreNulls());
+    } else if (PandasTranslator.isLastNonNull(function)) {
+      choice = new Value.Nth(frame(), 1, true, true);
     } else if (function instanceof MaxMinBy by) {
       choice = extreme(by.orderingExpr(), by instanceof MaxBy);
     } else if ((function instanceof Max || function instanceof Min)
@@ -214,7 +241,7 @@ final class Translator {
     throw new Unsupported("this function is not accelerated");
   }
 
-  private Aggregate count(List<Expression> arguments) throws Unsupported {
+  Aggregate count(List<Expression> arguments) throws Unsupported {
     List<Expression> nullable = arguments.stream().filter(Expression::nullable).toList();
     if (nullable.size() > Monoid.MAX_ARGUMENTS) {
       Expression complete =
@@ -263,31 +290,12 @@ final class Translator {
         parts -> DecimalMean.orStock(last, parts));
   }
 
-  private Translation moments(DeclarativeAggregate function, MonoidType monoid, List<String> names)
-      throws Unsupported {
-    List<Integer> arguments =
-        reals(list(function.children())).stream().map(columns::applyAsInt).toList();
-    Aggregate moments =
-        new Aggregate(
-            MonoidSpec.of(monoid),
-            frame(),
-            arguments,
-            Collections.nCopies(names.size(), ColumnType.FLOAT64),
-            false);
-    Expression last = lastStep(function, names);
-    return new Translation(
-        List.of(moments),
-        Collections.nCopies(names.size(), DataTypes.DoubleType),
-        parts -> Trees.unbind(last, parts));
-  }
-
   /**
    * Spark's own last step of a function. We end with it, so that each version keeps its behaviour.
    *
    * @param names of the parts of Spark's buffer, in the order of the results that stand for them
    */
-  private static Expression lastStep(DeclarativeAggregate function, List<String> names)
-      throws Unsupported {
+  static Expression lastStep(DeclarativeAggregate function, List<String> names) throws Unsupported {
     Expression last = function.evaluateExpression();
     if (!Trees.all(last)
         .allMatch(node -> !(node instanceof Attribute part) || names.contains(part.name()))) {
@@ -301,7 +309,7 @@ final class Translator {
                 : Optional.empty());
   }
 
-  private Aggregate fold(
+  Aggregate fold(
       MonoidSpec monoid, List<Expression> arguments, DataType type, boolean nullOnOverflow)
       throws Unsupported {
     return new Aggregate(
@@ -312,6 +320,17 @@ final class Translator {
         nullOnOverflow);
   }
 
+  /** A monoid of doubles that has so many doubles as its results. */
+  Aggregate foldReals(MonoidSpec monoid, List<Expression> arguments, int results)
+      throws Unsupported {
+    return new Aggregate(
+        monoid,
+        frame(),
+        reals(arguments).stream().map(columns::applyAsInt).toList(),
+        Collections.nCopies(results, ColumnType.FLOAT64),
+        false);
+  }
+
   private Frame frame() throws Unsupported {
     return new FrameTranslator(window.windowSpec(), columns, conf).translate();
   }
@@ -320,7 +339,7 @@ final class Translator {
     return Encoding.of(type).columnType();
   }
 
-  private static <T> T part(Expression whole, Class<T> type) throws Unsupported {
+  static <T> T part(Expression whole, Class<T> type) throws Unsupported {
     return Trees.all(whole)
         .filter(type::isInstance)
         .map(type::cast)

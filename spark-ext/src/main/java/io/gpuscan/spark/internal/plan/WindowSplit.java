@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.PearsonCorrelation;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
@@ -27,9 +26,6 @@ import org.apache.spark.sql.types.DataType;
 final class WindowSplit {
   private final Window window;
   private final SQLConf conf;
-
-  /** A window that holds one of our functions takes Spark's own along. */
-  private final boolean takesBuiltins;
 
   private final List<Expression> calls = new ArrayList<>();
   private final List<Attribute> callResults = new ArrayList<>();
@@ -42,14 +38,17 @@ final class WindowSplit {
   WindowSplit(Window window, SQLConf conf) {
     this.window = window;
     this.conf = conf;
-    takesBuiltins =
-        Settings.of(conf).flag(Setting.REWRITE_BUILTINS)
-            || list(window.expressions()).stream()
-                .flatMap(Trees::all)
-                .anyMatch(ScanAggregate.class::isInstance);
-    if (takesBuiltins) {
+    if (isWanted(window, conf)) {
       list(window.windowExpressions()).forEach(this::place);
     }
+  }
+
+  /** A window that holds one of our functions takes Spark's own along. */
+  static boolean isWanted(Window window, SQLConf conf) {
+    return Settings.of(conf).flag(Setting.REWRITE_BUILTINS)
+        || list(window.expressions()).stream()
+            .flatMap(Trees::all)
+            .anyMatch(ScanAggregate.class::isInstance);
   }
 
   /** What our operator computes. */
@@ -121,7 +120,7 @@ final class WindowSplit {
     calls.add(call);
     callResults.addAll(parts);
     Expression value = translation.finish().apply(parts);
-    if (conf.ansiEnabled() && Translator.function(call) instanceof PearsonCorrelation) {
+    if (conf.ansiEnabled() && MomentTranslator.mayDivideByZero(Translator.function(call))) {
       mayFail.add(value);
     }
     return value;

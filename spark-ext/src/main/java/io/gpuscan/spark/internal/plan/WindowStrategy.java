@@ -7,7 +7,7 @@ import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
-import io.gpuscan.sql.internal.window.VaryingLag;
+import io.gpuscan.sql.internal.window.Placeholder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -130,14 +130,14 @@ public final class WindowStrategy extends SparkStrategy {
   private Optional<SparkPlan> withoutScans(Window window) {
     return list(window.expressions()).stream()
             .flatMap(Trees::all)
-            .anyMatch(VaryingLag.class::isInstance)
+            .anyMatch(Placeholder.class::isInstance)
         ? Optional.of(rowByRow(list(window.windowExpressions()), window, planLater(window.child())))
         : Optional.empty();
   }
 
   private static SparkPlan rowByRow(List<NamedExpression> columns, Window window, SparkPlan child) {
     return new WindowExec(
-        seq(columns.stream().map(VaryingLag::rowByRow).toList()),
+        seq(columns.stream().map(Placeholder::rowByRow).toList()),
         window.partitionSpec(),
         window.orderSpec(),
         child);

@@ -102,6 +102,18 @@ public final class BatchVector extends ColumnVector {
     }
   }
 
+  /** Shows values that are stored end to end on the heap, with no copy. None is NULL. */
+  void show(byte[] stored, long[] offsets, int rows) {
+    if (nulls.length < rows) {
+      nulls = new boolean[rows];
+    }
+    text = stored;
+    values = offsets;
+    if (shape != null) {
+      nested = NestedVector.of(shape, text, values, rows);
+    }
+  }
+
   /** The values must be of a fixed width. Those of NULLs mean nothing. */
   void copyValues(int from, int count, long target) {
     long width = stored.width();

@@ -59,7 +59,7 @@ public final class CheckWindowCalls extends Rule<LogicalPlan> {
   }
 
   private static void checkWindow(ScanAggregate call, WindowSpecDefinition window) {
-    if (window.orderSpec().isEmpty()) {
+    if (call.needsOrder() && window.orderSpec().isEmpty()) {
       throw Errors.analysis(
           call.prettyName(), "the window has no order. Add ORDER BY inside the OVER clause.");
     }

@@ -1,7 +1,8 @@
 package io.gpuscan.sql.internal.window;
 
 /** A call of one of the window functions. Spark's own operator can evaluate it, row by row. */
-public sealed interface ScanAggregate permits BuiltinAggregate, MonoidAggregate, VaryingLag {
+public sealed interface ScanAggregate
+    permits BuiltinAggregate, HolisticCall, MonoidAggregate, VaryingLag {
   /** The frames that a function takes. */
   enum Frames {
     ANY,
@@ -13,4 +14,9 @@ public sealed interface ScanAggregate permits BuiltinAggregate, MonoidAggregate,
   String prettyName();
 
   Frames frames();
+
+  /** Whether it refuses a window that has no ORDER BY. */
+  default boolean needsOrder() {
+    return true;
+  }
 }

@@ -2,16 +2,14 @@ package io.gpuscan.sql.internal.window;
 
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
+import io.gpuscan.arrow.internal.frame.Frames;
 import io.gpuscan.sql.internal.catalog.Call;
 import io.gpuscan.sql.internal.catalog.SqlFunction;
 import io.gpuscan.sql.internal.catalog.SqlFunction.Parameter;
-import io.gpuscan.sql.internal.interop.JavaDeclarativeAggregate;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
@@ -23,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.LessThan;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.RowFrame$;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
@@ -32,7 +29,6 @@ import org.apache.spark.sql.catalyst.expressions.UnboundedFollowing$;
 import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.types.DataType;
@@ -45,11 +41,10 @@ import scala.collection.immutable.Seq;
  *
  * <pre>SELECT gpu_lag(x, n) OVER (ORDER BY t) FROM d</pre>
  *
- * <p>It is an aggregate only so that Spark's analyser accepts it in a window. No aggregate sees
- * both the current row and the rest of its key, so Spark's operator is given {@link #rowByRow}
- * instead.
+ * <p>No aggregate sees both the current row and the rest of its key, so Spark's operator looks the
+ * value up in a list of the key's rows.
  */
-public final class VaryingLag extends JavaDeclarativeAggregate implements ScanAggregate {
+public final class VaryingLag extends Placeholder implements ScanAggregate {
   private static final String NAME = "gpu_lag";
 
   private final Expression value;
@@ -93,23 +88,10 @@ public final class VaryingLag extends JavaDeclarativeAggregate implements ScanAg
     return new VaryingLag(x, n, Trees.cast(call.argument("default"), type));
   }
 
-  /**
-   * Rewrites every call in one of a window's expressions to a look-up in a list of the key's rows.
-   */
-  public static NamedExpression rowByRow(NamedExpression column) {
-    return (NamedExpression)
-        Trees.replace(
-            (Expression) column,
-            node ->
-                node instanceof WindowExpression window
-                        && window.windowFunction() instanceof AggregateExpression aggregate
-                        && aggregate.aggregateFunction() instanceof VaryingLag lag
-                    ? Optional.of(lag.lookUp(window.windowSpec()))
-                    : Optional.empty());
-  }
-
   /** A list drops NULLs, so each value is wrapped in a struct. */
-  private Expression lookUp(WindowSpecDefinition window) {
+  @Override
+  Expression inSparksTerms(WindowExpression call) {
+    WindowSpecDefinition window = call.windowSpec();
     Expression wrapped = new CreateNamedStruct(seq(List.of(Trees.literal("x"), value)));
     Expression values =
         over(new CollectList(wrapped).toAggregateExpression(), window, UnboundedFollowing$.MODULE$);
@@ -163,32 +145,6 @@ public final class VaryingLag extends JavaDeclarativeAggregate implements ScanAg
   @Override
   public boolean nullable() {
     return true;
-  }
-
-  @Override
-  public Seq<AttributeReference> aggBufferAttributes() {
-    return seq(List.of());
-  }
-
-  @Override
-  public Seq<Expression> initialValues() {
-    return seq(List.of());
-  }
-
-  @Override
-  public Seq<Expression> updateExpressions() {
-    return seq(List.of());
-  }
-
-  @Override
-  public Seq<Expression> mergeExpressions() {
-    return seq(List.of());
-  }
-
-  @Override
-  public Expression evaluateExpression() {
-    throw new IllegalStateException(
-        NAME + " reached Spark's window operator without being rewritten.");
   }
 
   @Override

@@ -34,8 +34,9 @@ public final class WindowFunctions {
   public static List<SqlFunction> all() {
     return Stream.of(
             running(),
-            List.of(ClampedSum.function(), VaryingLag.function()),
-            WeightedFunctions.all())
+            List.of(ClampedSum.function(), ResettingTotal.function(), VaryingLag.function()),
+            WeightedFunctions.all(),
+            HolisticCall.functions())
         .flatMap(List::stream)
         .toList();
   }
