@@ -12,9 +12,9 @@ final class Catalogue {
   static List<Query> find(List<String> names) {
     Map<String, List<Query>> byName = new LinkedHashMap<>();
     byName.put("workload", Workload.all());
-    byName.put("jobs", Jobs.accelerated());
-    byName.put("slow-jobs", Jobs.slow());
+    byName.put("jobs", Jobs.all());
     byName.put("rolling", Workload.rolling());
+    byName.put("holistic", Workload.holistic());
     byName.put("windows", WindowQueries.all());
     byName.put("series", WindowQueries.series());
     byName.put("arrays", ArrayQueries.all());

@@ -26,18 +26,12 @@ final class Jobs {
 
   private static final Set<String> WIDE = Set.of("wide-floor", "dedup", "history");
   private static final Set<String> WRITING = Set.of("write-floor", "history-write");
-  private static final Set<String> LEFT_TO_SPARK = Set.of("distinct", "last-10", "median-30");
 
   private Jobs() {}
 
-  /** The jobs that run on an engine, and their floors. */
-  static List<Query> accelerated() {
-    return TEXTS.keySet().stream().map(Jobs::query).filter(Query::accelerated).toList();
-  }
-
-  /** The jobs whose windows stay with Spark, and so take many times as long. */
-  static List<Query> slow() {
-    return TEXTS.keySet().stream().filter(LEFT_TO_SPARK::contains).map(Jobs::query).toList();
+  /** The jobs, and their floors. */
+  static List<Query> all() {
+    return TEXTS.keySet().stream().map(Jobs::query).toList();
   }
 
   private static Query query(String name) {
@@ -56,7 +50,7 @@ final class Jobs {
         writes,
         Summary.EACH_COLUMN,
         Optional.of(text),
-        !LEFT_TO_SPARK.contains(name));
+        true);
   }
 
   private static Query.Source source(String name) {

@@ -29,13 +29,36 @@ final class Workload {
         .mapToObj(rows -> query(prefix + "rolling-" + rows, text.formatted(partition, rows - 1)));
   }
 
+  /** Medians and distinct counts of three widths, which should all take about the same time. */
+  static List<Query> holistic() {
+    return Stream.concat(
+            holistic("median", "gpu_median(x) %s", "percentile(x, 0.5) %s"),
+            holistic("distinct", "gpu_count_distinct(k) %s", "bigint(size(collect_set(k) %s))"))
+        .toList();
+  }
+
+  private static Stream<Query> holistic(String name, String ours, String stock) {
+    String window = "OVER (PARTITION BY k %% 100 ORDER BY t ROWS %d PRECEDING)";
+    return IntStream.of(10, 1000, 100_000)
+        .mapToObj(
+            rows ->
+                query(
+                    "rolling-" + name + "-" + rows,
+                    "SELECT *, " + ours.formatted(window.formatted(rows - 1)) + " c FROM d",
+                    "SELECT *, " + stock.formatted(window.formatted(rows - 1)) + " c FROM d"));
+  }
+
   private static Query query(String name, String rows) {
+    return query(name, rows, rows);
+  }
+
+  private static Query query(String name, String rows, String stock) {
     boolean named = rows.endsWith("FROM named");
     return new Query(
             name,
             named ? WindowQueries.NAMED : WindowQueries.PLAIN,
             summedUp(TEXTS.get(named ? "string-floor" : "floor")),
-            Optional.of(summedUp(rows)),
+            Optional.of(summedUp(stock)),
             summedUp(rows),
             Map.of(Setting.REWRITE_BUILTINS.key(), "true"),
             false)
