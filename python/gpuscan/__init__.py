@@ -33,6 +33,7 @@ __all__ = [
     "gpu_array_cumsum",
     "gpu_array_logcumsumexp",
     "gpu_clamped_cumsum",
+    "gpu_count_distinct",
     "gpu_cummax",
     "gpu_cummin",
     "gpu_cumprod",
@@ -50,6 +51,8 @@ __all__ = [
     "gpu_linear_recurrence",
     "gpu_logcumsumexp",
     "gpu_masked_scatter",
+    "gpu_median",
+    "gpu_resetting_cumsum",
     "gpu_scatter",
     "gpu_searchsorted",
     "gpu_tri_solve",
@@ -232,6 +235,28 @@ def gpu_clamped_cumsum(
     A bound of ``None`` or NULL is no bound, and a row with a NULL x is skipped.
     """
     return _call("gpu_clamped_cumsum", x, _operand(low), _operand(high), _operand(initial))
+
+
+def gpu_resetting_cumsum(
+    x: Column | str,
+    threshold: Column | str | float | Decimal | timedelta | None,
+    before: bool = False,
+) -> Column:
+    """Window function: a running total that starts again after it reaches ``threshold``.
+
+    With ``before`` it starts again at each row that would take it over, as when filling bins.
+    """
+    return _call("gpu_resetting_cumsum", x, _operand(threshold), _constant(before))
+
+
+def gpu_median(x: Column | str) -> Column:
+    """Window function: the median of any frame, as ``percentile(x, 0.5)`` gives it."""
+    return _call("gpu_median", x)
+
+
+def gpu_count_distinct(x: Column | str) -> Column:
+    """Window function: how many different values the frame has, as ``count(DISTINCT x)``."""
+    return _call("gpu_count_distinct", x)
 
 
 def gpu_lag(x: Column | str, n: Column | str | int, default: object = None) -> Column:

@@ -113,6 +113,13 @@ def test_bounds_and_offsets_are_columns_or_constants(series: DataFrame) -> None:
     assert scanned(series, G.gpu_lag(F.col("t").cast("string"), -3, "t")) == ["3", "t", "t", "t"]
 
 
+def test_medians_distinct_counts_and_resetting_totals(series: DataFrame) -> None:
+    assert scanned(series, G.gpu_median("x")) == [3, 3, 1, 3]
+    assert scanned(series, G.gpu_count_distinct(F.col("x") > 0)) == [1, 1, 2, 2]
+    assert scanned(series, G.gpu_resetting_cumsum("x", 3)) == [3, 3, -1, 3]
+    assert scanned(series, G.gpu_resetting_cumsum("x", 3, before=True)) == [3, 3, 2, 4]
+
+
 def test_numpy_scalars_are_constants(series: DataFrame, arrays: DataFrame) -> None:
     for half in (np.float64(0.5), np.float32(0.5), np.float16(0.5)):
         assert scanned(series, G.gpu_ewma("x", half, np.False_)) == [3, 3, 1, 2.5]
