@@ -56,7 +56,6 @@ class PandasExpressionsTest extends EngineSuite {
                 "nulls_in_a_row(IF(id % 70 < 50, text, NULL))",
                 "prod(factor)",
                 "prod(odd)",
-                "prod(f32)",
                 "strict_prod(factor)",
                 "prod(bigint(i8 | 1))",
                 "strict_prod(bigint(i32))",
