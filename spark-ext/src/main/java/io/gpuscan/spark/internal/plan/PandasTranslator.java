@@ -11,6 +11,7 @@ import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Abs;
+import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.BitwiseAnd;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.EWM;
@@ -82,7 +83,8 @@ final class PandasTranslator {
             translator.foldReals(MonoidSpec.of(MonoidType.DOUBLE_SUM), List.of(unlessFinite), 1),
             translator.foldReals(weights, List.of(x), 1)),
         List.of(DataTypes.DoubleType, DataTypes.DoubleType),
-        parts -> new Coalesce(Scala.<Expression>seq(parts)));
+        // Spark's sum starts from 0.0, so it never gives -0.0.
+        parts -> new Add(new Coalesce(Scala.<Expression>seq(parts)), Trees.literal(0.0)));
   }
 
   /** A NULL keeps the count so far and adds one, and any other value multiplies it by zero. */
