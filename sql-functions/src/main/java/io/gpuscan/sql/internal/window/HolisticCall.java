@@ -2,7 +2,6 @@ package io.gpuscan.sql.internal.window;
 
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import io.gpuscan.arrow.internal.frame.Frames;
 import io.gpuscan.sql.internal.catalog.Call;
 import io.gpuscan.sql.internal.catalog.SqlFunction;
 import io.gpuscan.sql.internal.catalog.SqlFunction.Parameter;
