@@ -9,6 +9,9 @@ import sessions
 from pyspark import pandas as ps
 
 CALLS: dict[str, Callable[[ps.DataFrame], ps.Series]] = {
+    "cumsum": lambda d: d.x.cumsum(),
+    "diff": lambda d: d.x.diff(),
+    "rolling std": lambda d: d.x.rolling(20, min_periods=2).std(),
     "cumprod": lambda d: d.factor.cumprod(),
     "cumprod of integers": lambda d: d.sign.cumprod(),
     "grouped cumprod": lambda d: d.groupby("key").factor.cumprod(),
