@@ -17,7 +17,6 @@ import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.execution.QueryExecution;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 
 /**
@@ -37,8 +36,7 @@ public final class QueryShuffles {
 
   private final Set<Integer> ids = ConcurrentHashMap.newKeySet();
   private final Queue<WeakReference<Preparation<?>>> unstarted = new ConcurrentLinkedQueue<>();
-  private final Set<SparkPlan> startedStages =
-      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private final SeenPlans startedStages = new SeenPlans();
   private final boolean shares;
 
   private QueryShuffles(boolean shares) {
