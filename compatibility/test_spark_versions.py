@@ -29,6 +29,8 @@ SUITES = {
         "columnsAreMatchedAsSparkMatchesThem",
     ],
     "ParquetQueriesTest": ["partitionValuesMissingColumnsAndAMixOfReaders"],
+    "AsOfBuiltinsTest": ["sparksNodeRunsAsOurs"],
+    "HolisticFunctionsTest": ["percentilesOfEveryTypeHaveSparksBits", "listsAndSetsHoldEveryType"],
     "NestedColumnsTest": ["expressionsReadThemInPlace"],
     "FilteredColumnsTest": [
         "eachExpressionSeesTheRowsThatItDoesInSpark",

@@ -15,6 +15,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
+from gpuscan._asof import asof_join, gpu_asof
 from gpuscan._call import call as _call
 from gpuscan._call import constant as _constant
 from gpuscan._call import decay as _decay
@@ -26,12 +27,14 @@ if TYPE_CHECKING:
     from pyspark.sql import Column
 
 __all__ = [
+    "asof_join",
     "configure",
     "gpu_array_cummax",
     "gpu_array_cummin",
     "gpu_array_cumprod",
     "gpu_array_cumsum",
     "gpu_array_logcumsumexp",
+    "gpu_asof",
     "gpu_clamped_cumsum",
     "gpu_count_distinct",
     "gpu_cummax",

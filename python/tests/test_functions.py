@@ -43,7 +43,7 @@ def value(arrays: DataFrame, function: Column) -> object:
 def test_the_package_has_the_functions_of_the_jar(spark: SparkSession) -> None:
     in_jar = sorted(row[0] for row in spark.sql("SHOW FUNCTIONS LIKE 'gpu_*'").collect())
 
-    assert sorted(G.__all__) == ["configure", *in_jar]
+    assert sorted(G.__all__) == ["asof_join", "configure", *in_jar]
     assert sorted(name for name in vars(G) if name.startswith("gpu_")) == in_jar
 
 

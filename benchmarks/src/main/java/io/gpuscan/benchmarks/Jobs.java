@@ -27,6 +27,11 @@ final class Jobs {
   private static final Set<String> WIDE = Set.of("wide-floor", "dedup", "history");
   private static final Set<String> WRITING = Set.of("write-floor", "history-write");
 
+  /**
+   * The join has no form in stock Spark, so the other contenders run the union that it replaces.
+   */
+  private static final Map<String, String> STOCK_FORMS = Map.of("as-of-join", "as-of");
+
   private Jobs() {}
 
   /** The jobs, and their floors. */
@@ -42,9 +47,9 @@ final class Jobs {
     settings.put(Setting.REWRITE_BUILTINS.key(), "true");
     return new Query(
         name,
-        text.contains("FROM rates") ? List.of(EVENTS, RATES) : List.of(EVENTS),
+        text.contains(" rates") ? List.of(EVENTS, RATES) : List.of(EVENTS),
         TEXTS.get(floor),
-        Optional.of(text),
+        Optional.of(TEXTS.get(STOCK_FORMS.getOrDefault(name, name))),
         text,
         settings,
         writes,

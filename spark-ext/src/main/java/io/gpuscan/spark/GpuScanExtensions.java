@@ -7,11 +7,8 @@ import io.gpuscan.spark.internal.asof.AsOfRules;
 import io.gpuscan.spark.internal.info.Functions;
 import io.gpuscan.spark.internal.info.Versions;
 import io.gpuscan.spark.internal.plan.WindowRules;
-import io.gpuscan.sql.internal.asof.AsOfMatch;
 import io.gpuscan.sql.internal.catalog.SqlFunction;
 import io.gpuscan.sql.internal.window.CheckWindowCalls;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -26,9 +23,7 @@ public final class GpuScanExtensions extends AbstractFunction1<SparkSessionExten
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     Versions.checkSpark();
-    List<SqlFunction> functions = new ArrayList<>(Functions.all());
-    functions.add(AsOfMatch.FUNCTION);
-    for (SqlFunction function : functions) {
+    for (SqlFunction function : Functions.all()) {
       extensions.injectFunction(
           new Tuple3<>(
               new FunctionIdentifier(function.name()),

@@ -39,6 +39,8 @@ class ReferencePageTest {
         %s
         ## Window functions
         %s
+        ## Joins
+        %s
         ## Array functions
         %s
         ## Diagnostics
@@ -47,6 +49,7 @@ class ReferencePageTest {
                 settings(Setting.Scope.SESSION),
                 settings(Setting.Scope.APPLICATION),
                 functions("window_funcs"),
+                functions("predicate_funcs"),
                 functions("array_funcs"),
                 functions("misc_funcs"));
     if (Boolean.getBoolean("gpuscan.updateDocs")) {

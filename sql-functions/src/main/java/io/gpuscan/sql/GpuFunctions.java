@@ -5,6 +5,8 @@ import static org.apache.spark.sql.functions.lit;
 
 import java.util.List;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * The SQL functions as DataFrame methods, for Java and Scala. The session needs {@code
@@ -244,5 +246,15 @@ public final class GpuFunctions {
   /** X with L X = B, where L is lower triangular with an implied unit diagonal. */
   public static Column gpu_tri_solve(Column l, Column b) {
     return call_function("gpu_tri_solve", l, b);
+  }
+
+  /** For each left row, the right row of the same key that is closest in time. */
+  public static Dataset<Row> asof_join(Dataset<?> left, Dataset<?> right, AsOf options) {
+    return options.join(left, right);
+  }
+
+  /** In a join's condition: keeps only the latest right row at or before the left time. */
+  public static Column gpu_asof(Column leftTime, Column rightTime) {
+    return call_function("gpu_asof", leftTime, rightTime);
   }
 }
