@@ -20,7 +20,7 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "QUERY",
       description = {
-        "Queries, or the groups workload, jobs, slow-jobs, rolling, windows, series,",
+        "Queries, or the groups workload, jobs, rolling, holistic, windows, series,",
         "arrays and all (all)."
       })
   private List<String> names = List.of("all");

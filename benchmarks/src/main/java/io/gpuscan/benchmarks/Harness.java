@@ -52,7 +52,7 @@ final class Harness {
     if (duckDb.isPresent() && query.suitsDuckDb()) {
       Query.Source source = query.sources().get(0);
       Path table = tables.files(source, rows);
-      Supplier<Timing> run = () -> duckDb.get().select(source.view(), table, query.ours());
+      Supplier<Timing> run = () -> duckDb.get().select(source.view(), table, query.forDuckDb());
       // DuckDB has no code to compile, so a second run is enough.
       takeTurns(Map.of(DUCKDB, run), Math.min(reruns, 1), comparison);
     }

@@ -54,8 +54,7 @@ final class Jobs {
         settings,
         writes,
         Summary.EACH_COLUMN,
-        Optional.of(text),
-        true);
+        Optional.of(text));
   }
 
   private static Query.Source source(String name) {

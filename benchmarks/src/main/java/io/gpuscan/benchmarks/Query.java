@@ -14,7 +14,6 @@ import java.util.function.LongFunction;
  * @param writes whether the rows of the text are written to Parquet, and summed up afterwards
  * @param summary how the rows of each text become one
  * @param rows the result before it is summed up, if the soak can check it
- * @param accelerated false if the extension may leave the window to Spark
  */
 record Query(
     String name,
@@ -25,8 +24,7 @@ record Query(
     Map<String, String> settings,
     boolean writes,
     Summary summary,
-    Optional<String> rows,
-    boolean accelerated) {
+    Optional<String> rows) {
 
   /** A query of one table. Unless it writes, each of its texts gives one row. */
   Query(
@@ -46,22 +44,12 @@ record Query(
         settings,
         writes,
         writes ? Summary.EACH_COLUMN : Summary.NONE,
-        Optional.empty(),
-        true);
+        Optional.empty());
   }
 
   Query withRows(String text) {
     return new Query(
-        name,
-        sources,
-        floor,
-        stock,
-        ours,
-        settings,
-        writes,
-        summary,
-        Optional.of(text),
-        accelerated);
+        name, sources, floor, stock, ours, settings, writes, summary, Optional.of(text));
   }
 
   /** Whether it only reads, so that an engine has nothing to do. */
@@ -72,6 +60,11 @@ record Query(
   /** The workload's texts are standard SQL, and sum themselves up. */
   boolean suitsDuckDb() {
     return rows.isPresent() && summary == Summary.NONE;
+  }
+
+  /** DuckDB's own median and distinct count take any frame. */
+  String forDuckDb() {
+    return ours.replace("gpu_median(", "median(").replace("gpu_count_distinct(", "count(DISTINCT ");
   }
 
   /** The size to run at, unless the user gives one. */

@@ -19,7 +19,7 @@ public final class Soak implements Callable<Integer> {
   @Parameters(
       paramLabel = "QUERY",
       description =
-          "Queries of the groups workload, jobs, slow-jobs and rolling, or those groups (workload jobs).")
+          "Queries of the groups workload, jobs, rolling and holistic, or those groups (workload jobs).")
   private List<String> names = List.of("workload", "jobs");
 
   @Option(names = "--rows", description = "The size of the tables (100000000; 30000000 for jobs).")
@@ -50,7 +50,7 @@ public final class Soak implements Callable<Integer> {
     List<Query> queries = Catalogue.find(names).stream().filter(q -> !q.isFloor()).toList();
     if (runs < 1 || queries.isEmpty() || queries.stream().anyMatch(q -> q.rows().isEmpty())) {
       throw new IllegalArgumentException(
-          "It needs at least one run, of window queries from workload, jobs, slow-jobs and rolling.");
+          "It needs at least one run, of window queries from workload, jobs, rolling and holistic.");
     }
     options.settings.putIfAbsent("spark.master", "local[" + tasks + "]");
     SparkSession spark = EmbeddedSpark.start("soak", options.settings);

@@ -36,7 +36,7 @@ record Timing(double seconds, List<Object> answer, List<Operator> operators, Lis
 
   /** Fails if a run that finished did not do its work on the engine that it was given. */
   Timing requireEngine(Query query, String engine) {
-    if (finished() && query.accelerated() && !engine.equals("auto")) {
+    if (finished() && !engine.equals("auto")) {
       long onGpu = total(Metric.GPU_ROWS);
       long onCpu = total(Metric.CPU_ROWS);
       if (engine.equals("gpu") ? onGpu == 0 || onCpu > 0 : onCpu == 0) {

@@ -249,9 +249,10 @@ class BesideComet extends PluginSuite {
   @Test
   void aFunctionThatWeLeaveHasItsReason() {
     assertLikeStock(
-            "SELECT id, gpu_cumsum(id) %1$s, size(collect_list(i8) %1$s) FROM d".formatted(RUNNING))
+            "SELECT id, gpu_cumsum(id) %1$s, approx_count_distinct(i8) %1$s FROM d"
+                .formatted(RUNNING))
         .usesPrefixScan()
-        .explainsThat("collect_list");
+        .explainsThat("approx_count_distinct");
   }
 
   @Test

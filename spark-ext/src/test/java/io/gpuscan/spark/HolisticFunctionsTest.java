@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.gpuscan.spark.internal.config.Setting;
-import io.gpuscan.spark.internal.plan.CountSets;
 import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.sql.internal.interop.Scala;
@@ -14,7 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.catalyst.optimizer.ColumnPruning$;
 import org.apache.spark.sql.types.ArrayType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -179,9 +177,6 @@ class HolisticFunctionsTest extends EngineSuite {
         "SELECT size(s), count(*) FROM (SELECT # s FROM d) WHERE rand(1) < 2 GROUP BY 1"
       })
   void theSizeOfASetBuildsNoSet(String template) {
-    session
-        .experimental()
-        .extraOptimizations_$eq(Scala.seq(List.of(new CountSets(), ColumnPruning$.MODULE$)));
     String query = template.replace("#", "collect_set(code) OVER " + SLIDING);
     QueryAssert result = assertThatQuery(query).runsAsPrefixScan().matches(query);
     assertThat(result.operators(PrefixScanExec.class))

@@ -1,5 +1,6 @@
 package io.gpuscan.spark;
 
+
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -126,7 +127,7 @@ class NeighbourTest extends SparkSuite {
   @ValueSource(
       strings = {
         "SELECT k, max(c) FROM (#) GROUP BY k",
-        "SELECT id, collect_list(c) OVER (PARTITION BY k) FROM (#)",
+        "SELECT id, approx_count_distinct(c) OVER (PARTITION BY k) FROM (#)",
         "SELECT a.id, a.c FROM (#) a JOIN range(0, 400, 1, 2) b ON a.k = b.id"
       })
   void aSmallWindowWhosePartitionsAreNeededIsCoalescedAsSparksIs(String template) {

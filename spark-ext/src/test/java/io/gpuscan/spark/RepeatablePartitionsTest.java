@@ -67,7 +67,7 @@ class RepeatablePartitionsTest extends EngineSuite {
       size(collect_set(k) OVER (ORDER BY id))                                 | d        | false
       gpu_lag(id, int(k)) OVER (ORDER BY id)                                  | d        | false
       lag(s) OVER (ORDER BY id)                                               | shuffled | false
-      size(collect_set(k) OVER (ORDER BY -id ROWS 1 PRECEDING))               | d        | false
+      approx_count_distinct(k) OVER (ORDER BY -id ROWS 1 PRECEDING)           | d        | false
       """)
   void idsAreTheSameWhicheverColumnsAreRead(String call, String input, boolean spread) {
     view("w", "SELECT id, s, %s extra FROM %s".formatted(call, input));

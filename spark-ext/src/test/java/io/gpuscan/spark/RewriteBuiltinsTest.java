@@ -91,11 +91,11 @@ class RewriteBuiltinsTest extends EngineSuite {
   @Test
   void whatStaysWithSparkDoesNotDragTheRestBack() {
     String query =
-        "SELECT id, avg(d38) OVER w, collect_list(i8) OVER (ORDER BY id ROWS 1 PRECEDING), lag(text) OVER w FROM d WINDOW w AS (ORDER BY id)";
+        "SELECT id, avg(d38) OVER w, approx_count_distinct(i8) OVER (ORDER BY id ROWS 1 PRECEDING), lag(text) OVER w FROM d WINDOW w AS (ORDER BY id)";
     QueryAssert result =
         assertThatQuery(query)
             .usesPrefixScan()
-            .explainsThat("collect_list: this function is not accelerated")
+            .explainsThat("approx_count_distinct: this function is not accelerated")
             .explainsThat("averages of DECIMAL(38,3)")
             .matches(query);
     assertThat(result.operators(WindowExec.class))

@@ -41,13 +41,14 @@ class SmallExecutorTest extends EngineSuite {
   }
 
   /**
-   * Cached data takes half of the memory, and Spark will not evict it. The list stays with Spark.
+   * Cached data takes half of the memory, and Spark will not evict it. A percentile with a
+   * frequency stays with Spark.
    */
   @ParameterizedTest
   @ValueSource(
       strings = {
         "lag(x) OVER w",
-        "size(collect_list(x) OVER (PARTITION BY k ORDER BY t ROWS 1 PRECEDING))"
+        "percentile(x, 0.5, 2) OVER (PARTITION BY k ORDER BY t ROWS 1 PRECEDING)"
       })
   void aWindowRunsBesideCachedData(String other) {
     set("spark.sql.inMemoryColumnarStorage.compressed", false);

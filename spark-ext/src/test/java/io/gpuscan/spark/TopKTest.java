@@ -123,7 +123,8 @@ class TopKTest extends EngineSuite {
   @Test
   void aFunctionThatSparkComputesGetsOnlyTheWinners() {
     String window = "(PARTITION BY k ORDER BY t, id ROWS UNBOUNDED PRECEDING)";
-    String query = top("collect_list(id) OVER %1$s s, rank() OVER %1$s".formatted(window), 2);
+    String query =
+        top("approx_count_distinct(id) OVER %1$s s, rank() OVER %1$s".formatted(window), 2);
 
     assertThat(assertThatQuery(query).matches(query).metric(Metric.DROPPED_ROWS)).isPositive();
   }

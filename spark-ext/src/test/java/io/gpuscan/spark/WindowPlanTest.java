@@ -103,9 +103,9 @@ class WindowPlanTest extends SparkSuite {
         "SELECT id, c FROM (SELECT /*+ REPARTITION(4, k) */ * FROM (#))",
         "SELECT id, gpu_cumsum(x) OVER (PARTITION BY k ORDER BY id) FROM (SELECT /*+ REPARTITION(3, k) */ * FROM d)",
         "SELECT k, x, gpu_cumsum(sum(id)) OVER (PARTITION BY k ORDER BY x) FROM d GROUP BY k, x",
-        "SELECT id, gpu_cumsum(x) OVER w, size(collect_set(x) OVER w), ntile(3) OVER w, gpu_cumsum(x) OVER w - lag(x, 2) OVER w,"
+        "SELECT id, gpu_cumsum(x) OVER w, approx_count_distinct(x) OVER w, ntile(3) OVER w, gpu_cumsum(x) OVER w - lag(x, 2) OVER w,"
             + " avg(x) OVER (PARTITION BY k ORDER BY id ROWS 3 PRECEDING) FROM d WINDOW w AS (PARTITION BY k ORDER BY id)",
-        "SELECT id, gpu_cumsum(x) OVER w, size(collect_set(x) OVER w) FROM d WINDOW w AS (ORDER BY id)",
+        "SELECT id, gpu_cumsum(x) OVER w, approx_count_distinct(x) OVER w FROM d WINDOW w AS (ORDER BY id)",
         "SELECT id, c, lag(c) OVER (ORDER BY k, id) FROM (SELECT id, k, gpu_cumsum(x) OVER (ORDER BY id) c FROM d)"
       })
   void needsNoMoreShufflesThanSpark(String template) {

@@ -13,6 +13,7 @@ public final class WindowRules extends ColumnarRule {
 
   public static void inject(SparkSessionExtensions extensions) {
     extensions.injectPlanNormalizationRule(session -> new KeepOnePartition());
+    extensions.injectOptimizerRule(session -> new CountSets());
     extensions.injectPlannerStrategy(session -> new WindowStrategy());
     // Adaptive plans are cut into stages before the columnar rules run, so they need it earlier.
     extensions.injectQueryStagePrepRule(session -> new AbsorbExchange());
