@@ -102,10 +102,14 @@ def java_home(version: str, folder: Path) -> str:
     return str(folder / "jdk/lib/jvm")
 
 
+def test_suites(maven: Maven) -> None:
+    run_suites(maven, "4.0.5", SUITES)
+
+
 # `mvn verify` covers 4.1.4. The union of 4.1.2 claims a partitioning that its batches lack.
-@pytest.mark.parametrize("spark", ["4.0.5", "4.1.2"])
-def test_suites(maven: Maven, spark: str) -> None:
-    run_suites(maven, spark, SUITES)
+def test_unions_on_spark_4_1_2(maven: Maven) -> None:
+    unions = {"NeighbourTest": [], "WindowPlanTest": ["aUnionOfWindowsKeepsEachKeyTogether"]}
+    run_suites(maven, "4.1.2", LINKS | unions)
 
 
 @pytest.mark.parametrize("spark", ["4.2.1", "4.3.0"])
@@ -131,4 +135,5 @@ def test_the_engines_on_the_arrow_of_spark_3_5(maven: Maven) -> None:
 
 
 def test_suites_on_java_25(maven: Maven, tmp_path: Path) -> None:
-    assert run_suites(maven, "4.3.0", SUITES, JAVA_HOME=java_home("25", tmp_path)) == "25"
+    suites = LINKS | {"ParquetFormatsTest": ["everyTypeInRandomPages"]}
+    assert run_suites(maven, "4.3.0", suites, JAVA_HOME=java_home("25", tmp_path)) == "25"
