@@ -1,6 +1,5 @@
 package io.gpuscan.spark;
 
-
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
