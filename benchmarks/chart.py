@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws docs/performance.svg from the first table of docs/performance.md. Needs matplotlib."""
+"""Draws docs/performance.svg from the workload's table in docs/performance.md. Needs matplotlib."""
 
 from itertools import dropwhile, takewhile
 from pathlib import Path
@@ -10,15 +10,16 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/performance.md"
 SERIES = {"Floor": "0.7", "GPU engine": "C2", "CPU engine": "C0", "DuckDB": "C1"}
 
 
-def first_table() -> list[dict[str, str]]:
-    lines = dropwhile(lambda line: not line.startswith("|"), PAGE.read_text().splitlines())
+def workload_table() -> list[dict[str, str]]:
+    section = PAGE.read_text().split("## The everyday workload")[1]
+    lines = dropwhile(lambda line: not line.startswith("|"), section.splitlines())
     table = takewhile(lambda line: line.startswith("|"), lines)
     header, _, *rows = ([cell.strip() for cell in line.split("|")] for line in table)
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def main() -> None:
-    rows = first_table()
+    rows = workload_table()
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "gpuscan"})
     figure, axes = plt.subplots(figsize=(8, 0.6 * len(rows)), layout="constrained")
     for offset, (name, colour) in enumerate(SERIES.items()):
