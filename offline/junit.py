@@ -1,6 +1,7 @@
 """Runs one test class in a JVM of its own, as Maven would, and reads its report."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -10,6 +11,9 @@ from xml.etree import ElementTree
 
 from layout import ROOT, TESTED_MODULES
 from unpack import HOME, Installation
+
+# These start clusters, or run many queries that their class files do not hold.
+_SLOW = re.compile("IT$|Differential|Scrambled|Sparks")
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,12 @@ class Outcome:
 
 
 def suites(installation: Installation) -> list[Suite]:
-    """Every test class, with those likely to take longest first: clusters, then large classes."""
+    """Every test class, with those likely to take longest first: the known ones, then by size."""
     found = []
     for module in TESTED_MODULES:
         folder = installation.build / module / "target/test-classes"
         files = [*folder.rglob("*IT.class"), *folder.rglob("*Test.class")]
-        for file in sorted(files, key=lambda f: (f.stem.endswith("Test"), -f.stat().st_size)):
+        for file in sorted(files, key=lambda f: (not _SLOW.search(f.stem), -f.stat().st_size)):
             if "$" not in file.name:
                 found.append(
                     Suite(module, ".".join(file.relative_to(folder).with_suffix("").parts))
