@@ -88,8 +88,10 @@ final class CollectionTranslator {
     }
     boolean normalises = sizeOf(set, Double.NaN, Double.NaN) == 1;
     if (type instanceof DoubleType || type instanceof FloatType) {
-      // With Scala 2.12, whether the two zeros meet depends on the state of the hash table.
-      if (sizeOf(set, 0.0, -0.0) > 1) {
+      // With Scala 2.12, whether the two zeros meet depends on the state of the hash table, so a
+      // probe of two values says nothing of a larger set.
+      if (scala.util.Properties.versionNumberString().startsWith("2.12.")
+          || sizeOf(set, 0.0, -0.0) > 1) {
         throw new Unsupported(
             "sets of "
                 + type.sql()
