@@ -2,7 +2,6 @@ package io.gpuscan.arrow.internal.monoid;
 
 import static java.lang.Double.doubleToLongBits;
 import static java.lang.Double.doubleToRawLongBits;
-import static java.lang.Double.longBitsToDouble;
 
 import java.util.Arrays;
 
@@ -109,9 +108,5 @@ final class CoMoments extends Monoid {
 
   private static boolean isUnsettled(long taintedRows) {
     return taintedRows > 0 && taintedRows <= UNSETTLED_ROWS;
-  }
-
-  private static double real(long[] state, int word) {
-    return longBitsToDouble(state[word]);
   }
 }

@@ -2,7 +2,6 @@ package io.gpuscan.arrow.internal.monoid;
 
 import static java.lang.Double.doubleToLongBits;
 import static java.lang.Double.doubleToRawLongBits;
-import static java.lang.Double.longBitsToDouble;
 
 import java.util.Arrays;
 
@@ -88,9 +87,5 @@ final class HigherMoments extends Monoid {
     result[2] = doubleToLongBits(real(state, CUBES));
     result[3] = doubleToLongBits(real(state, FOURTHS));
     return real(state[ROWS], result);
-  }
-
-  private static double real(long[] state, int word) {
-    return longBitsToDouble(state[word]);
   }
 }

@@ -129,6 +129,11 @@ public abstract class Monoid {
 
   abstract Outcome value(long[] state, long[] result);
 
+  /** A word of a state that holds a double. */
+  static double real(long[] state, int word) {
+    return Double.longBitsToDouble(state[word]);
+  }
+
   /** Processors give NaN different bits, so every NaN leaves in one form. */
   static Outcome real(double value, long[] result) {
     result[0] = doubleToLongBits(value);
