@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.asof;
 
+import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.sql.internal.asof.Direction;
 import java.util.ArrayList;
@@ -158,10 +159,9 @@ public final class RightRows {
     return time;
   }
 
-  /** Adding zero turns -0.0 into 0.0, and these bits are the same for every NaN. */
+  /** The engines compare their words unsigned, and the search here compares them signed. */
   public static long ordered(double time) {
-    long bits = Double.doubleToLongBits(time + 0.0);
-    return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+    return Column.ordered(time) ^ Long.MIN_VALUE;
   }
 
   public static long ordered(Decimal time) {
