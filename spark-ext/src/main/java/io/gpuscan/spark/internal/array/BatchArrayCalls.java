@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -202,14 +201,8 @@ final class BatchArrayCalls extends Rule<SparkPlan> {
                 .flatMap(result -> list(((Expression) result).references().toSeq()).stream())
                 .distinct()
                 .toList());
-    Object[] elements =
-        IntStream.range(0, batched.productArity())
-            .mapToObj(batched::productElement)
-            .map(element -> element == computed ? values : element)
-            .toArray();
-    return linked(
-        batchAll(new ProjectExec(computed, explained(batched.makeCopy(elements), sites)), obstacle),
-        node);
+    SparkPlan bare = Trees.copy(batched, element -> element == computed ? values : element);
+    return linked(batchAll(new ProjectExec(computed, explained(bare, sites)), obstacle), node);
   }
 
   private static boolean readsInput(Expression expression) {

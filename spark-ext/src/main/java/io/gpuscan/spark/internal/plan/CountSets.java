@@ -10,7 +10,6 @@ import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.window.HolisticCall;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -120,12 +119,10 @@ public final class CountSets extends Rule<LogicalPlan> {
     return Optional.of(Trees.alias(new WindowExpression(size, call.windowSpec()), "_size"));
   }
 
-  /** The node's other fields differ between versions of Spark. */
   private static LogicalPlan adding(Alias column, Window window) {
-    Object[] fields =
-        IntStream.range(0, window.productArity()).mapToObj(window::productElement).toArray();
-    fields[0] = and(window.windowExpressions(), column);
-    return window.makeCopy(fields);
+    return Trees.<LogicalPlan>copy(
+        window,
+        old -> old == window.windowExpressions() ? and(window.windowExpressions(), column) : old);
   }
 
   private static Seq<NamedExpression> and(

@@ -76,7 +76,7 @@ final class KeyReads {
       }
     }
     StructType narrow = schema;
-    return ReadOnEngine.copy(
+    return Trees.<SparkPlan>copy(
         files,
         old -> old == files.output() ? seq(output) : old == files.requiredSchema() ? narrow : old);
   }

@@ -9,12 +9,10 @@ import io.gpuscan.spark.internal.parquet.EngineParquetFormat;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.sql.internal.interop.Trees;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -131,13 +129,7 @@ final class ReadOnEngine {
             format,
             old.options(),
             old.sparkSession());
-    return copy(scan, argument -> argument == old ? relation : argument);
-  }
-
-  /** The arguments of a scan differ between versions. */
-  static FileSourceScanExec copy(FileSourceScanExec scan, UnaryOperator<Object> change) {
-    Object[] arguments = new Object[scan.productArity()];
-    Arrays.setAll(arguments, i -> change.apply(scan.productElement(i)));
-    return (FileSourceScanExec) scan.makeCopy(arguments);
+    return (FileSourceScanExec)
+        Trees.<SparkPlan>copy(scan, argument -> argument == old ? relation : argument);
   }
 }

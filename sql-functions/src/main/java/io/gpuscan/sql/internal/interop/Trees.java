@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -50,6 +51,15 @@ public final class Trees {
 
   public static <T extends TreeNode<T>> T mapChildren(T node, UnaryOperator<T> map) {
     return node.withNewChildren(seq(list(node.children()).stream().map(map).toList()));
+  }
+
+  /** A node with some of its arguments changed. Their number and order differ between Sparks. */
+  public static <T extends TreeNode<T>> T copy(T node, UnaryOperator<Object> change) {
+    return node.makeCopy(
+        IntStream.range(0, node.productArity())
+            .mapToObj(node::productElement)
+            .map(change)
+            .toArray());
   }
 
   public static Alias alias(Expression child, String name) {
