@@ -219,8 +219,8 @@
           <artifactId>maven-checkstyle-plugin</artifactId>
           <version>3.6.0</version>
           <configuration>
-            <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-            <propertyExpansion>config=${maven.multiModuleProjectDirectory}/config</propertyExpansion>
+            <configLocation>${maven.multiModuleProjectDirectory}/dev/config/checkstyle.xml</configLocation>
+            <propertyExpansion>config=${maven.multiModuleProjectDirectory}/dev/config</propertyExpansion>
             <sourceDirectories><sourceDirectory>src</sourceDirectory></sourceDirectories>
             <consoleOutput>true</consoleOutput>
           </configuration>

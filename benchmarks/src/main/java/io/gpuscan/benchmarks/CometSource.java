@@ -18,7 +18,7 @@ final class CometSource {
   static void configure(Map<String, String> settings, int executors) {
     if (CometSource.class.getResource("/" + EXTENSION.replace('.', '/') + ".class") == null) {
       throw new IllegalArgumentException(
-          "Comet is not on the class path. For an offline host, use offline/pack.py --comet.");
+          "Comet is not on the class path. For an offline host, use dev/offline/pack.py --comet.");
     }
     settings.merge("spark.sql.extensions", EXTENSION, (first, last) -> first + "," + last);
     // Tasks then take their memory from this pool, so it is as large as the heap's would be.

@@ -23,7 +23,7 @@ final class Rapids {
     String jar = System.getenv(JAR_VARIABLE);
     if (jar == null) {
       throw new IllegalArgumentException(
-          JAR_VARIABLE + " names no jar. For an offline host, use offline/pack.py --rapids.");
+          JAR_VARIABLE + " names no jar. For an offline host, use dev/offline/pack.py --rapids.");
     }
     String shuffleManager =
         "com.nvidia.spark.rapids.spark%s.RapidsShuffleManager"

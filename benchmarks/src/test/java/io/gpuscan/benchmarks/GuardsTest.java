@@ -97,7 +97,7 @@ class GuardsTest {
     assertThat(harness.compare(query(TOTALS.formatted("x"), "x"), ROWS).failures().get("cpu"))
         .hasMessageContaining("Comet did not read its input");
     assertThatThrownBy(() -> CometSource.configure(new HashMap<>(), 0))
-        .hasMessageContaining("offline/pack.py --comet");
+        .hasMessageContaining("dev/offline/pack.py --comet");
   }
 
   @Test

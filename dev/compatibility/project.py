@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 JAR = ROOT / "spark-ext/target/spark-gpu-scan.jar"
 JAR_3_5 = ROOT / "spark-ext/target/spark-3.5/spark-gpu-scan-3.5_2.12.jar"
 LIBRARY = "linux-x86-64/libgpuscan.so"

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-PACKED = ROOT / "offline/packed"
+ROOT = Path(__file__).resolve().parents[2]
+PACKED = ROOT / "dev/offline/packed"
 BUILD = PACKED / "build"
 JAR = "spark-ext/target/spark-gpu-scan.jar"
 TESTED_MODULES = ["spark-ext", "arrow-gpu"]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Packs the tests and the benchmarks into offline/packed, for a host with no Java or network."""
+"""Packs the tests and benchmarks into dev/offline/packed, for a host with no Java or network."""
 
 import argparse
 import os
@@ -26,7 +26,7 @@ OURS = [
 
 def maven(*arguments: str) -> None:
     if subprocess.run(["mvn", "--batch-mode", "--quiet", *arguments], cwd=ROOT).returncode != 0:
-        sys.exit("offline/pack.py: Maven failed.")
+        sys.exit("dev/offline/pack.py: Maven failed.")
 
 
 def build(options: list[str]) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the JUnit suites that offline/pack.py packed, each class in its own JVM, several at once."""
+"""Runs the JUnit suites that pack.py packed, each class in its own JVM, several at once."""
 
 import argparse
 import os

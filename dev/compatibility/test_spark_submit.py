@@ -19,7 +19,7 @@ QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 def submit(folder: Path, settings: dict[str, str], *flags: str) -> dict[str, Any]:
     """Runs the job, checks its answers and its plan, and returns its report."""
     shutil.copy(JAR, folder)
-    shutil.copy(ROOT / "compatibility/job.py", folder)
+    shutil.copy(ROOT / "dev/compatibility/job.py", folder)
     settings = {
         "spark.master": "local[2]",
         "spark.sql.extensions": OURS,

@@ -13,7 +13,7 @@ import pytest
 from project import JAR, LIBRARY, RELEASE, RELEASED_JARS, ROOT, run
 
 OURS = "io.gpuscan.spark.GpuScanExtensions"
-JOB = ROOT / "compatibility/configured_job.py"
+JOB = ROOT / "dev/compatibility/configured_job.py"
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 RUN_JOB = [
     JOB.name,

@@ -13,7 +13,7 @@ OPEN_CHANNELS = "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED"
 
 def resolve(maven: Maven, consumer: str, folder: Path, *properties: str) -> list[Path]:
     """Copies a project into a folder, and returns the class path that Maven gives it."""
-    shutil.copytree(ROOT / "compatibility/consumers" / consumer, folder, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "dev/compatibility/consumers" / consumer, folder, dirs_exist_ok=True)
     goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
     maven.run(goal, "-Dmdep.outputFile=classpath.txt", *properties, cwd=folder)
     return [Path(jar) for jar in (folder / "classpath.txt").read_text().split(os.pathsep)]

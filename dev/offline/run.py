@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs benchmarks/run, benchmarks/soak or bin/gpu-sql on what offline/pack.py packed.
+"""Runs benchmarks/run, benchmarks/soak or bin/gpu-sql on what dev/offline/pack.py packed.
 
 With no command, it only unpacks the parts that have arrived.
 """

@@ -1,4 +1,4 @@
-"""Unpacks whatever has arrived in offline/packed into the host's temporary folder."""
+"""Unpacks whatever has arrived in dev/offline/packed into the host's temporary folder."""
 
 import hashlib
 import lzma
@@ -57,7 +57,7 @@ def install(with_rapids: bool = False) -> Installation:
     """Exits with the names of the parts that are still to come, if there are any."""
     unpack_parts()
     if not BUILD.exists():
-        sys.exit("offline/packed/build is missing. Make it with offline/pack.py, and copy it here.")
+        sys.exit("dev/offline/packed/build is missing. Make it with pack.py, and copy it here.")
     manifest = Manifest.read()
     needed = [name for name in manifest.parts if with_rapids or name != manifest.rapids]
     missing = {
@@ -68,7 +68,7 @@ def install(with_rapids: bool = False) -> Installation:
         and not (PIECES / f"{name}.xz.{piece}-of-{len(manifest.parts[name])}").exists()
     }
     if missing:
-        sys.exit(f"Copy these folders of offline/packed here too: {', '.join(sorted(missing))}.")
+        sys.exit(f"Copy these parts of dev/offline/packed here too: {', '.join(sorted(missing))}.")
     archive = BUILD / "build.tar.gz"
     build = HOME / f"build-{hashlib.sha256(archive.read_bytes()).hexdigest()[:12]}"
     _unpack(archive, build)

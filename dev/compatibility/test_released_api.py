@@ -7,7 +7,7 @@ import pytest
 from project import JAR, ROOT, Maven, run
 
 # The public classes of each released jar whose names do not hold "internal".
-BASELINES = ROOT / "compatibility/released"
+BASELINES = ROOT / "dev/compatibility/released"
 FIRST_CLASSES = ["spark.GpuScanExtensions", "sql.GpuFunctions", "arrow.TensorSession"]
 JAPICMP = "com.github.siom79.japicmp:japicmp:0.23.1:jar:jar-with-dependencies"
 
