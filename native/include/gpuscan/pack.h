@@ -25,8 +25,10 @@ typedef struct {
   int64_t nulls_first;
 } gs_cut_key;
 
-/* A cut compares the first `depth` keys with row `bound` of their bounds. Of the rows that tie with
- * it, those of a lower origin lie before it. */
+/*
+ * A cut compares a row's first `depth` keys with row `bound` of the bounds. If they tie, the row
+ * lies before the cut when it came from a lower input partition than `origin`.
+ */
 typedef struct {
   int64_t bound;
   int64_t depth;
@@ -46,16 +48,19 @@ typedef struct {
 /* Java's Tallies explains the words of a tally. */
 enum { GS_TALLY_TERMS, GS_TALLY_LARGEST, GS_TALLY_DIGITS, GS_TALLY_WORDS = GS_TALLY_DIGITS + 66 };
 
-/* The words that gs_measure_columns writes for a column. A least value is inverted, and the sign
- * bit of a value or a length is flipped, so each word is an unsigned maximum that starts at zero.
- * The numbers of strings are their lengths. */
+/*
+ * The words that gs_measure_columns writes for a column. Each is kept as an unsigned maximum that
+ * starts at zero, so that one atomic operation serves them all. To that end a value or a length has
+ * its sign bit flipped, and anything of which the least is wanted is inverted. The numbers of a
+ * string column are its lengths.
+ */
 enum {
   GS_LEAST,
   GS_GREATEST,
   GS_LEAST_HIGH_WORD,
   GS_GREATEST_HIGH_WORD,
   GS_FIRST_STRING, /* the least row whose string is not empty */
-  GS_PREFIX,       /* the least number of leading bytes that such a row shares with that one */
+  GS_PREFIX,       /* the length of the prefix that all the non-empty strings share */
   GS_MEASURES
 };
 
@@ -94,17 +99,23 @@ GS_API gs_status gs_bucket_by_cuts(gs_stream* stream, const gs_grouping* host_gr
 GS_API gs_status gs_pack_workspace(gs_stream* stream, int64_t rows, int32_t string_count,
                                    int64_t* bytes);
 
-/* Orders the rows stably by their buckets, which have so many bits. The calls below need it. */
+/*
+ * Sorts the rows stably by bucket. `bits` is the width of a bucket number. Call it before any of
+ * the functions below.
+ */
 GS_API gs_status gs_group_rows(gs_stream* stream, const gs_grouping* host_grouping, int32_t bits,
                                void* workspace);
 
-/* Raises GS_MEASURES zeroed words for each column. */
+/* Writes GS_MEASURES words for each column. They must start as zero. */
 GS_API gs_status gs_measure_columns(gs_stream* stream, const gs_column* columns, int32_t count,
                                     int64_t rows, uint64_t* measures);
 
-/* The size of some strings is their length, which must be below 2^32, plus 2^32 for each that is
- * not empty. `sizes_before` gets a running total of sizes, over one column after another in the
- * grouped order: count * rows + 1 words. `sizes` gets that of each column's strings by bucket. */
+/*
+ * Measures strings by a "size" that holds two sums in one word: their total length in the low 32
+ * bits, which it must fit, and how many are not empty in the high 32. `sizes_before` gets the
+ * running total of sizes in the grouped order, one column after another: count * rows + 1 words.
+ * `sizes` gets the size of each column's strings in each bucket.
+ */
 GS_API gs_status gs_measure_text(gs_stream* stream, const gs_grouping* host_grouping,
                                  const gs_column* strings, int32_t count, uint64_t* sizes_before,
                                  uint64_t* sizes, void* workspace);

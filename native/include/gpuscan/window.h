@@ -59,14 +59,17 @@ enum { GS_EDGE_PEER = 1, GS_EDGE_KEY = 2 };
 
 enum { GS_STATE_WORDS = 16, GS_ARGUMENTS = 4, GS_RESULTS = 4, GS_PARAMETERS = 4 };
 
-/* A kernel lowers `*slot` to the first row in [from, to) whose result is an error. */
+/* Where a kernel reports an error: `*slot` ends up holding the first failing row in [from, to). */
 typedef struct {
   int64_t from;
   int64_t to;
   int64_t* slot;
 } gs_watch;
 
-/* Each row's position; or, with no positions, its own plus the offset, held within its key. */
+/*
+ * One bound of every frame. If `positions` is null, it is the row's own position plus the offset,
+ * clamped to its key.
+ */
 typedef struct {
   const int64_t* positions;
   int64_t offset;
@@ -81,10 +84,14 @@ typedef struct {
   int64_t rows;
 } gs_bounds;
 
-/* A RANGE bound. Its value is in `values`, or with no such column it is the order value plus the
- * offset: a 128-bit integer, low word first, or the bits of a double. A lower bound's position is
- * that of the first row not before its value, and an upper one's that of the first row after it. No
- * position passes its cap, or lies before that of the row before. */
+/*
+ * A RANGE bound. Its value is in `values`. If there is no such column, it is the order value plus
+ * the offset, which is a 128-bit integer, low word first, or the bits of a double.
+ *
+ * A lower bound's position is the first row that does not sort before its value, and an upper
+ * bound's is the first row that sorts after it. As in Spark, a position never passes its cap, and
+ * never moves back from one row to the next.
+ */
 typedef struct {
   gs_column order;
   gs_column values;
@@ -110,8 +117,11 @@ typedef enum {
   GS_NTILE
 } gs_rank_kind;
 
-/* Only the watched rows get a result. If `key_rows` is not zero they are part of one key, after
- * `rows_before` others, and if `ties_to` is not zero they all lie in that group of ties. */
+/*
+ * Only the rows in the watch's range get a result. If `key_rows` is not zero, they are part of one
+ * split key, and `rows_before` of its rows come before them. If `ties_to` is not zero, they all lie
+ * in one group of ties, which runs from `ties_from` to `ties_to` in the key.
+ */
 typedef struct {
   int64_t kind;
   /* The number of tiles, or the largest count that does not overflow. */
@@ -129,8 +139,11 @@ typedef struct {
   gs_watch watch;
 } gs_ranking;
 
-/* The position of each frame's nth row. With the lists of gs_list_values, only rows with a value
- * count. With `offsets`, it is instead the row that lies so many rows back, if the frame has it. */
+/*
+ * Finds the position of each frame's nth row. If the lists of gs_list_values are given, NULLs are
+ * skipped. If `offsets` is given, it finds instead the row that many rows back, if the frame has
+ * it.
+ */
 typedef struct {
   gs_bounds bounds;
   int64_t n;
@@ -144,9 +157,11 @@ typedef struct {
   int64_t* chosen;
 } gs_choice;
 
-/* The values of `rows` rows, from row `from` on. Each is that of the source at the row's position.
- * Where the position is NULL or `missing`, it is the row's own in the fallback, if there is one.
- * Any other negative position gives a NULL. */
+/*
+ * Gathers `rows` rows, starting at row `from`. A row's value is the source's at the row's position.
+ * Where the position is NULL or `missing`, it is the fallback's at the row itself, if there is a
+ * fallback. Any other negative position gives a NULL.
+ */
 typedef struct {
   gs_column source;
   gs_column positions;
@@ -156,8 +171,10 @@ typedef struct {
   int64_t rows;
 } gs_picks;
 
-/* The sorted rows whose rank, or dense rank, is at most the limit. Each one's number in `order` and
- * its edges are listed in `positions` and `kept_edges`. `flags` is a byte of scratch for each row.
+/*
+ * Finds the sorted rows whose rank, or dense rank, is at most the limit. It lists their numbers
+ * from `order` in `positions`, and their edges in `kept_edges`. `flags` is scratch space of one
+ * byte for each row.
  */
 typedef struct {
   const uint8_t* edges;
@@ -201,7 +218,10 @@ typedef struct {
   int64_t* next;
 } gs_links;
 
-/* `state` comes before a running frame, after a sliding one, or is the whole of a constant one. */
+/*
+ * Says what the carried `state` is: the rows before a running frame, the rows after a sliding one,
+ * or the whole of a constant one.
+ */
 typedef enum { GS_RUNNING, GS_SLIDING, GS_CONSTANT } gs_fold;
 
 typedef struct {
@@ -228,7 +248,7 @@ GS_API int32_t gs_monoid_words(int64_t* host_sizes, int32_t capacity);
 GS_API gs_status gs_widen_column(gs_stream* stream, const uint8_t* packed, const gs_run* runs,
                                  int64_t run_count, const gs_column* host_to);
 
-/* Bytes of workspace enough for each of the sorting calls, down to gs_gather_column. */
+/* A size of workspace that is enough for every sorting call, from here down to gs_gather_column. */
 GS_API gs_status gs_sort_workspace(gs_stream* stream, int64_t rows, int32_t ranks_strings,
                                    int64_t* bytes);
 
@@ -251,7 +271,7 @@ GS_API gs_status gs_rank_strings(gs_stream* stream, const gs_column* host_column
 GS_API gs_status gs_gather_column(gs_stream* stream, const gs_column* host_from,
                                   const gs_column* host_to, const int32_t* order, int64_t rows,
                                   void* workspace);
-/* Bytes of workspace enough for each of the next six calls. */
+/* A size of workspace that is enough for each of the next six calls. */
 GS_API int64_t gs_scan_workspace(int64_t rows);
 
 /* Writes where each row's run starts and ends. A run starts at every edge of the given kind. */
@@ -285,11 +305,11 @@ GS_API gs_status gs_rank(gs_stream* stream, const gs_ranking* host_ranking, int6
 
 GS_API gs_status gs_choose(gs_stream* stream, const gs_choice* host_choice);
 
-/* Bytes for a wavelet matrix over so many rows, and bytes of workspace to build one. */
+/* The size of a wavelet matrix over `rows` rows, and that of the workspace to build one. */
 GS_API int64_t gs_matrix_bytes(int64_t rows);
 GS_API int64_t gs_matrix_workspace(int64_t rows);
 
-/* Builds the matrix of each row's place in `order`. */
+/* Builds the wavelet matrix of the rows' ranks, where a row's rank is its place in `order`. */
 GS_API gs_status gs_index_ranks(gs_stream* stream, const int32_t* order, int64_t rows, void* matrix,
                                 void* workspace);
 

@@ -82,7 +82,7 @@ struct ExactClampedSum : Clamping {
     Words foot, top, shift, safe_from, safe_to, start;
   };
 
-  // These wrap, which signed arithmetic need not.
+  // Unsigned arithmetic, because these must wrap, and signed overflow is undefined.
   __device__ static int128 plus(int128 a, int128 b) {
     return int128(static_cast<unsigned __int128>(a) + static_cast<unsigned __int128>(b));
   }

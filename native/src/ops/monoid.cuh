@@ -36,7 +36,7 @@ struct Result {
   int64_t words[GS_RESULTS];
 };
 
-// Processors give NaN different bits, so every NaN leaves in one form.
+// Processors differ in the bits of NaN, so all NaNs get one pattern.
 __device__ inline int64_t real_bits(double value) {
   return isnan(value) ? 0x7ff8000000000000 : __double_as_longlong(value);
 }

@@ -36,7 +36,7 @@ struct ResettingSum : Monoid {
     return {kPresent | kHasThreshold, read(row, 0), read(row, 1)};
   }
 
-  // Integers wrap, which signed arithmetic need not.
+  // Integers are added as unsigned, because they must wrap, and signed overflow is undefined.
   __device__ Words plus(Words a, Words b) const {
     if (has(kReal)) return {__double_as_longlong(real(a) + real(b)), 0};
     using Unsigned = unsigned __int128;

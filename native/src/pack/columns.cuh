@@ -8,8 +8,8 @@ namespace gpuscan::pack {
 
 using namespace window;
 
-// Gives each column so many threads, rounded up to whole blocks. The blocks take the columns in
-// turn, so those that read the same part of the grouping run together.
+// Launches `threads` threads for each column, rounded up to whole blocks. Neighbouring blocks take
+// different columns, so that those which read the same part of the grouping run together.
 template <typename Kernel, typename... Arguments>
 void launch_columns(const gs_stream* stream, int columns, int64_t threads, Kernel kernel,
                     Arguments... arguments) {

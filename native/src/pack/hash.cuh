@@ -79,7 +79,8 @@ __device__ inline uint32_t of_bytes(const uint8_t* bytes, int64_t length, uint32
   return finish(hash, uint32_t(length));
 }
 
-// The fewest bytes that hold the value and its sign, high byte first.
+// Hashes a large decimal as Spark does: as the fewest bytes that hold it and its sign, high byte
+// first.
 __device__ inline uint32_t of_wide(Words value, uint32_t seed) {
   uint8_t bytes[16];
   for (int i = 0; i < 8; ++i) {

@@ -5,7 +5,7 @@
 namespace gpuscan::pack {
 namespace {
 
-// A thread takes several rows, so that few atomic operations meet on a column's words.
+// A thread takes several rows, so that fewer atomic operations compete for a column's words.
 constexpr int kRowsPerThread = 16;
 
 __device__ uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
@@ -46,7 +46,7 @@ __global__ void find_prefixes(int count, const gs_column* columns, int64_t rows,
                               uint64_t* measures) {
   const gs_column column = columns[block_column(count)];
   uint64_t* own = measures + block_column(count) * GS_MEASURES;
-  // The whole block leaves, unless the column has a string that is not empty.
+  // A column with no text has no prefix. The whole block returns, so no lane misses the shuffle.
   if (own[GS_FIRST_STRING] == 0) return;
   const int64_t first = ~own[GS_FIRST_STRING];
   const uint8_t* prefix = string_at(column, first);

@@ -36,7 +36,8 @@ __global__ void add_fingerprints(gs_grouping grouping, const gs_column* columns,
   }
 }
 
-// The part of a tally that has terms only in three neighbouring digits.
+// A thread's share of a tally, in registers. It holds three neighbouring digits, and moves them to
+// memory when a term needs others.
 struct PartialTally {
   uint64_t terms = 0;
   uint64_t largest = 0;

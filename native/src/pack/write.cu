@@ -33,7 +33,8 @@ __global__ void write_columns(int count, gs_grouping grouping, const gs_packed_c
   }
 }
 
-// The first string of a bucket that is not empty is written whole, which supplies the prefix.
+// Writes the tails of the strings. A bucket's first non-empty string is written whole, and that
+// puts the shared prefix in place.
 __global__ void write_text(int count, gs_grouping grouping, const gs_packed_text* strings,
                            const uint64_t* sizes_before, uint8_t* output) {
   const int64_t i = column_thread(count) / kThreadsPerString;

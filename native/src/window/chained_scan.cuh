@@ -54,7 +54,7 @@ __device__ Item from_lane(const Item& item, int lane) {
   });
 }
 
-// Another block wrote this, so a stale line in the first-level cache must not answer.
+// Reads what another block wrote. It bypasses the first-level cache, which may hold a stale copy.
 template <typename Item>
 __device__ Item load_published(const Item* item) {
   return map_words(item, [](const Item* from, int i) {
@@ -88,7 +88,7 @@ __device__ Item look_back(const Job& job, const Chain<Item>& chain, int tile) {
       break;
     }
   }
-  // Each lane goes on to read what other lanes saw published.
+  // Synchronise, because each lane will read tiles that only another lane saw published.
   __syncwarp();
   Item prefix = load_published(chain.prefixes + origin);
   for (int first = origin + 1; first < tile; first += 32) {

@@ -87,7 +87,8 @@ __device__ inline int64_t length_of(const gs_column& strings, int64_t row) {
 
 constexpr int kThreadsPerString = 8;
 
-// So many neighbouring threads call this for the same string. The target has its offsets already.
+// kThreadsPerString neighbouring threads call this together to copy one string. The target's
+// offsets must be written already.
 __device__ inline void copy_string(const gs_column& from, int64_t from_row, const gs_column& to,
                                    int64_t to_row) {
   const int64_t source = from.offsets[from_row];

@@ -16,7 +16,7 @@ struct RunStarts : RunningMaximum {
   __device__ void store(int64_t i, Item, Item start) const { starts[i] = start; }
 };
 
-// Walks from the last row, and counts how many rows follow each run.
+// Finds the ends of runs by scanning backward, for the number of rows that follow each run.
 struct RunEnds : RunningMaximum {
   const uint8_t* edges;
   int edge;

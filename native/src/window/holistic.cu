@@ -28,7 +28,7 @@ __device__ int64_t place_of(const gs_quantile& quantile, int64_t values) {
   return quantile.descending ? values - 1 - place : place;
 }
 
-// NULLs have the highest ranks, so no place among a frame's values is that of a NULL.
+// NULLs have the highest ranks, so counting up to a frame's number of values never reaches one.
 __global__ void pick_quantile(gs_quantile quantile, Matrix matrix) {
   const int64_t row = thread_row();
   int64_t values = 0;
@@ -65,8 +65,8 @@ __global__ void link_values(gs_links links) {
   links.next[row] = repeats(rank + 1) ? links.order[rank + 1] : links.rows;
 }
 
-// A row is the first of its value in any frame that starts at its symbol or later. No frame with a
-// row in it starts at the symbol of a NULL.
+// A row's symbol is the earliest frame start for which it is the first row with its value. A NULL
+// gets the number of rows, where no frame that holds a row can start, so it is never counted.
 __global__ void write_earliest_starts(const int64_t* previous, int64_t rows, int32_t* symbols) {
   const int64_t row = thread_row();
   if (row < rows) symbols[row] = int32_t(min(previous[row] + 1, rows));

@@ -52,9 +52,9 @@ __global__ void pick_bytes(gs_picks picks, gs_column to) {
   if (place.valid) copy_string(place.column, place.row, to, i);
 }
 
-// Flags the winners. An item's high half is where the last key started. Its low half is where the
-// last group of ties started or, for a dense limit, how many groups the key has had before that
-// one.
+// Flags the winners with one scan. An item's high half is the row at which the current key started.
+// Its low half is the row at which the current group of ties started or, for a dense limit, the
+// number of the key's groups before that one.
 struct WinnerFlags : IntegerTotals {
   gs_winners winners;
 

@@ -1,8 +1,7 @@
-// Ranks strings by radix sorts of their words.
-//
-// Strings that may still be equal form a group, named by its first place in the order. Each round
-// skips the bytes that a whole group shares, and sorts the group by the next seven. So equal
-// strings and long common prefixes cost one comparison each, and no round.
+// Ranks strings by radix sorts of their words. Strings that may still be equal form a group, which
+// is named by its first place in the order. Each round finds a group's fork, the first byte at
+// which its strings differ, and sorts the group by the seven bytes from there. So equal strings and
+// long shared prefixes are only compared, and need no round of their own.
 #include "window/chained_scan.cuh"
 #include "window/sort.cuh"
 
@@ -52,7 +51,7 @@ __global__ void find_forks(Groups groups) {
   const int64_t shared = shared_bytes(groups.strings, row, leader, groups.known[row]);
   if (shared == length_of(groups.strings, row) && shared == length_of(groups.strings, leader))
     return;
-  // Most threads of a large group have nothing to lower, and need not queue for its word.
+  // Read first: most threads of a large group would not lower it, and can skip the atomic.
   cuda::atomic_ref<uint32_t, cuda::thread_scope_device> fork(groups.forks[group]);
   if (shared < fork.load(cuda::memory_order_relaxed)) {
     fork.fetch_min(shared, cuda::memory_order_relaxed);

@@ -10,7 +10,7 @@ namespace gpuscan::window {
 
 constexpr int64_t kBlockRows = 1024;
 
-// The result of each prefix of a key, by its last row.
+// The result for the rows from a key's start up to each row, stored at that row.
 struct Prefixes {
   uint8_t* outcomes;
   int64_t* words;
@@ -43,7 +43,8 @@ __device__ inline bool starts_block(const gs_bounds& bounds, int64_t row) {
   return row < bounds.rows && (row - bounds.key_starts[row]) % kBlockRows == 0;
 }
 
-// Full blocks do not overlap, so a block's first row over their size is a slot of its own.
+// Folds each block that has another after it. Such blocks are full and do not overlap, so dividing
+// the first row by the block size gives each an index of its own.
 template <typename Op, typename State = typename Op::State>
 __global__ void total_blocks(const __grid_constant__ Folding<Op> folding, State* blocks) {
   const gs_bounds& bounds = folding.aggregate.bounds;
@@ -87,7 +88,8 @@ __global__ void fold_blocks(const __grid_constant__ Folding<Op> folding, const S
   }
 }
 
-// A frame with none of these rows is the carried state alone, and so is a constant one.
+// Gives each row the result at the end of its frame. If the frame is constant, or holds none of
+// this task's rows, the result comes from the carried state alone.
 template <typename Op>
 __global__ void gather_prefixes(const __grid_constant__ Folding<Op> folding, Prefixes prefixes) {
   const gs_bounds& bounds = folding.aggregate.bounds;

@@ -19,7 +19,8 @@ struct Tree {
   using State = typename Op::State;
 
   Folding<Op> folding;
-  // Nodes of one height do not overlap, so a node's first row over its size is a slot of its own.
+  // A node is stored at its first row divided by its size. Nodes of one height do not overlap, so
+  // no two share an index.
   State* levels[kMaxHeight];
 
   __device__ State node(int height, int64_t first) const {
@@ -59,7 +60,8 @@ struct Tree {
     return state;
   }
 
-  // Appends the largest node that raises no doubt, again and again.
+  // Folds a frame whose usual grouping gave a doubtful state. It goes from left to right, each time
+  // appending the largest node that fits and leaves the state trustworthy, or else a single row.
   __noinline__ __device__ State from_the_left(int64_t key, int64_t lower, int64_t upper) const {
     State state{};
     for (int64_t at = lower; at < upper;) {

@@ -1,4 +1,5 @@
-// A wavelet matrix, which answers questions about any range of an array in a step for each bit.
+// A wavelet matrix, which finds the nth smallest symbol of any range of an array, or counts those
+// up to a limit, in one step for each bit.
 //
 // Each row has a symbol, from 0 to the number of rows. A level holds one bit of every symbol, the
 // highest first. The symbols then move to the next level in a stable order, those with a zero
@@ -117,7 +118,7 @@ inline int64_t matrix_workspace(int64_t rows) {
   return 2 * (rows * sizeof(int32_t) + 256) + chain_bytes(rows / 32 + 1);
 }
 
-// It overwrites the symbols.
+// Builds the matrix of the symbols, and overwrites them as it goes.
 inline void build_matrix(const gs_stream* stream, const Matrix& matrix, int32_t* symbols,
                          void* workspace) {
   int32_t* moved = carve<int32_t>(workspace, matrix.rows);

@@ -11,7 +11,7 @@ __device__ uint64_t number(const uint8_t* packed, const gs_run& run, int64_t i) 
   return run.base + excess;
 }
 
-// Neighbouring runs share a word of the bitmap.
+// The update is atomic because neighbouring runs may share a word of the bitmap.
 __device__ void clear_if_null(const uint8_t* packed, const gs_run& run, int64_t i,
                               const gs_column& to) {
   const int64_t row = run.first_row + i;
@@ -33,8 +33,8 @@ __global__ void widen_runs(const uint8_t* packed, const gs_run* runs, gs_column 
   }
 }
 
-// Every thread of the block calls this. Returns the sum of the values up to and including this
-// thread's, from `total`, which then moves on past all of them.
+// An inclusive scan over the block, so every thread must call it. Returns `total` plus the values
+// up to this thread's, and then adds the whole block's values to `total`.
 __device__ int64_t running_sum(int64_t value, int64_t& total) {
   constexpr int kWarps = kRowThreads / 32;
   __shared__ int64_t warp_sums[kWarps];
@@ -53,7 +53,7 @@ __device__ int64_t running_sum(int64_t value, int64_t& total) {
   return value;
 }
 
-// The first of `count` ascending ends that lies beyond a byte.
+// Which string holds a byte: the first of `count` ascending ends that lies beyond it.
 __device__ int holder_of(const int64_t* ends, int count, int64_t byte) {
   int low = 0;
   for (int high = count - 1; low < high;) {
@@ -67,9 +67,10 @@ __device__ int holder_of(const int64_t* ends, int count, int64_t byte) {
   return low;
 }
 
-// Takes a row for each thread, and then a byte of those rows, so that a long string is shared out.
+// Each round first gives every thread a row, to find the offsets, and then deals out the bytes of
+// those rows, so that all the threads share the copying of a long string.
 __global__ void widen_strings(const uint8_t* packed, const gs_run* runs, gs_column to) {
-  // Of each row's string in the run: where it starts and ends, and where its tail ends.
+  // For each row of the round: where its string starts and ends, and where its tail ends.
   __shared__ int64_t starts[kRowThreads], ends[kRowThreads], tail_ends[kRowThreads];
   const gs_run run = runs[blockIdx.x];
   const uint8_t* prefix = packed + run.text;
@@ -78,7 +79,7 @@ __global__ void widen_strings(const uint8_t* packed, const gs_run* runs, gs_colu
   for (int64_t first = 0; first < run.rows; first += kRowThreads) {
     const int64_t i = first + threadIdx.x, first_byte = bytes;
     const int64_t length = i < run.rows ? int64_t(number(packed, run, i)) : 0;
-    // Its barriers also keep the arrays whole until every thread has left the last round.
+    // The barriers in this call also stop the writes below until the last round's reads are done.
     const int64_t end = running_sum(length, bytes);
     starts[threadIdx.x] = end - length;
     ends[threadIdx.x] = end;
