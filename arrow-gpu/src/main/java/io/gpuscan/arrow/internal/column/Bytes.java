@@ -10,8 +10,8 @@ public final class Bytes {
   private Bytes() {}
 
   /**
-   * Copies whole words, and at least one, so it may read and overwrite up to 8 bytes past the ends.
-   * It has no loop, since setting one up takes longer than copying a short string.
+   * Copies a string in whole words, and at least one, so it may read and overwrite up to 8 bytes
+   * past its end. It has no loop, since setting one up takes longer than copying a short string.
    */
   public static void append(long from, long to, int length) {
     copyWord(from, to, 0);
@@ -42,7 +42,10 @@ public final class Bytes {
     copyWord(from, to, at + 8);
   }
 
-  /** How many bytes two strings start with in common, up to a limit that neither is below. */
+  /**
+   * The length of the prefix that two strings share, up to {@code most}. Both must be at least that
+   * long.
+   */
   public static int sharedPrefix(long one, long other, int most) {
     for (int at = 0; at < most; at += 8) {
       long difference = MemoryUtil.getLong(one + at) ^ MemoryUtil.getLong(other + at);

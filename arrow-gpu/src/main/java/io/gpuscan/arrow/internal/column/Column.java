@@ -78,8 +78,9 @@ public final class Column implements AutoCloseable {
   }
 
   /**
-   * Readies a column of results in host memory to be an input, and returns a view of it. Its NULLs
-   * become zero, as in a {@link TableBuilder}, and the view has a bitmap only if there are any.
+   * Prepares a column of results in host memory to be read by another window, and returns a view of
+   * it. It zeroes the values of NULLs, as a {@link TableBuilder} would, and the view has a bitmap
+   * only if there are any NULLs.
    */
   public Column asInput(int rows) {
     boolean hasNulls = false;
@@ -118,7 +119,9 @@ public final class Column implements AutoCloseable {
     }
   }
 
-  /** Writes the rows of a column in host memory after the rows that this paged one has. */
+  /**
+   * Appends the rows of a column in host memory to this paged column, which has {@code rowsSoFar}.
+   */
   public void append(long rowsSoFar, Column from, long rows) {
     if (type == ColumnType.BYTES) {
       long start = offset(rowsSoFar);
@@ -193,12 +196,15 @@ public final class Column implements AutoCloseable {
     return !nullable || (MemoryUtil.getByte(validity.forRead(row >>> 3)) >> (row & 7) & 1) != 0;
   }
 
-  /** The bitmap's bits for 64 rows, from a multiple of 64. Those past the last row mean nothing. */
+  /**
+   * The validity bits of 64 rows, from a row that is a multiple of 64. Bits past the last row are
+   * undefined.
+   */
   public long validityWord(long row) {
     return MemoryUtil.getLong(validity.forRead(row >>> 3));
   }
 
-  /** For a new column. */
+  /** Marks every row of a new column as valid. A paged column starts that way. */
   public void setAllValid(long rows) {
     if (nullable && !isPaged()) {
       MemoryUtil.setMemory(validity(), (rows + 7) / 8, (byte) -1);
@@ -276,7 +282,10 @@ public final class Column implements AutoCloseable {
     return width == 16 ? bits(row) : bits(row) ^ SIGN;
   }
 
-  /** -0.0 ties with 0.0, and every NaN ties above infinity. */
+  /**
+   * A word whose unsigned order is Spark's order of doubles: -0.0 equals 0.0, and all NaNs are
+   * equal and above infinity.
+   */
   public static long ordered(double value) {
     long bits = Double.doubleToLongBits(value + 0.0);
     return bits ^ (bits >> 63 | SIGN);

@@ -14,6 +14,8 @@ public interface HostRows {
   /** Queues the work that brings some of the columns to an engine. */
   Uploaded uploadTo(EngineStream stream, BitSet indices);
 
-  /** Says that the engine has read the rows, so that their memory may go to its results. */
+  /**
+   * Called once the engine has read the rows, so that their memory can be reused for the results.
+   */
   default void release() {}
 }

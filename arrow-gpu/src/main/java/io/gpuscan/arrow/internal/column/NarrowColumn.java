@@ -12,12 +12,15 @@ public final class NarrowColumn {
   public static final int NO_NULLS = -1;
 
   /**
-   * One column of a payload, as in a {@code gs_run} of {@code gpuscan/window.h}. Places count from
-   * the start of the payload.
+   * Where one column lies in one payload, as in a {@code gs_run} of {@code gpuscan/window.h}. The
+   * offsets count from the start of the payload.
    */
   public record Run(int column, int word, int nulls, int values, int width, long base, Text text) {}
 
-  /** Where the prefix of some strings lies, with their tails after it, and their whole length. */
+  /**
+   * The text of a run of strings: where their shared prefix starts, with their tails after it, and
+   * their total length once they are unpacked.
+   */
   public record Text(int place, int prefixBytes, long bytes) {
     public static final Text NONE = new Text(0, 0, 0);
   }
@@ -39,14 +42,19 @@ public final class NarrowColumn {
     runs = new ArrayList<>(payloads * (type == ColumnType.INT128 ? 2 : 1));
   }
 
-  /** The run's payload has these rows of the column, and starts at a position in the block. */
+  /**
+   * Adds one payload's part of the column: {@code rows} rows from {@code firstRow}. The payload
+   * starts at {@code position} in the block.
+   */
   public void add(Run run, int firstRow, int rows, long position) {
     runs.add(new Placed(run, firstRow, rows, position, textBytes));
     textBytes += run.text.bytes;
     nullable |= run.nulls != NO_NULLS;
   }
 
-  /** Call it once, when the runs cover every row. The block is in device memory. */
+  /**
+   * Unpacks the column from a block in device memory. Call it once, when the runs cover every row.
+   */
   public Column widen(CudaStream stream, long block, int rows) {
     Column column = Column.allocate(stream, type, rows, nullable, textBytes);
     if (nullable) {
@@ -62,7 +70,7 @@ public final class NarrowColumn {
     return column;
   }
 
-  /** Apart, so that only its use loads the CUDA library. */
+  /** A class of its own, so that the CUDA library is loaded only when a GPU widens a column. */
   private static final class Kernel {
     static final Struct<Placed> RUN =
         Struct.<Placed>named("gs_run")

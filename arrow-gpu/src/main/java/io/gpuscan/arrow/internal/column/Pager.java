@@ -21,7 +21,7 @@ public final class Pager implements AutoCloseable {
 
   /** Where evicted pages go. */
   public interface Disk extends AutoCloseable {
-    /** Returns what reads the page back. */
+    /** Stores a page, and returns a supplier that reads it back. */
     Supplier<byte[]> write(byte[] page);
 
     @Override
@@ -39,7 +39,7 @@ public final class Pager implements AutoCloseable {
   private final boolean[] recent;
   private int hand;
 
-  /** Owns the disk, and about this many bytes of the memory. */
+  /** Takes over the disk, and allocates about {@code bytes} from the source for its slots. */
   public Pager(Memory source, long bytes, Disk disk) {
     this.disk = disk;
     pageBytes =
@@ -83,7 +83,10 @@ public final class Pager implements AutoCloseable {
     return base + ((long) slot << pageShift);
   }
 
-  /** An array of bytes with no end. An address that it gives is good until the pager's next use. */
+  /**
+   * An array of bytes of unlimited length. An address that it gives is valid only until the pager's
+   * next use, which may evict that page.
+   */
   final class Pages {
     private final byte blank;
     private final List<Supplier<byte[]>> stored = new ArrayList<>();

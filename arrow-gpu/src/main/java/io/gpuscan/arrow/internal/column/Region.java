@@ -33,7 +33,9 @@ public final class Region {
     return buffer.size();
   }
 
-  /** Where to read a value that does not straddle a word. */
+  /**
+   * The address at which to read one value. The value must be aligned, so that it lies in one page.
+   */
   long forRead(long offset) {
     return pages == null ? address + offset : pages.at(offset, false);
   }
@@ -42,7 +44,7 @@ public final class Region {
     return pages == null ? address + offset : pages.at(offset, true);
   }
 
-  /** Hands a range of bytes to a sink, in as few parts as it lies in. */
+  /** Passes a range of bytes to a sink: in one call, or in one for each page if it is paged. */
   public void read(long offset, long bytes, Sink sink) {
     for (long done = 0; done < bytes; ) {
       long part = contiguous(offset + done, bytes - done);

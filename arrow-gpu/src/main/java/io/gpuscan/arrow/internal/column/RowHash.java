@@ -35,8 +35,8 @@ public final class RowHash {
   }
 
   /**
-   * The hash of a row of one integer. Each step can be undone, so different integers have different
-   * hashes. The second round keeps those with a common stride evenly spread.
+   * The hash of a row of one integer. Each step is reversible, so no two integers share a hash. The
+   * second round of mixing spreads out integers that are evenly spaced.
    */
   public static long ofInteger(long value) {
     return mix(mix(GOLDEN_RATIO ^ value));

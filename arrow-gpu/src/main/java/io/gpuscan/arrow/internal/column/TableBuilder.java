@@ -16,7 +16,7 @@ public final class TableBuilder implements AutoCloseable {
   private Memory memory;
   private int capacity;
 
-  /** The most rows that it takes for now. */
+  /** How many rows it accepts until it is next cleared. It is at most the capacity. */
   private int limit;
 
   private int rows;
@@ -25,7 +25,10 @@ public final class TableBuilder implements AutoCloseable {
     this(memory, types, capacity, new long[types.size()]);
   }
 
-  /** String columns start with the given bytes, by column index, and grow past them. */
+  /**
+   * @param stringBytes by column index, the room for text that each string column starts with. A
+   *     column grows when it needs more.
+   */
   public TableBuilder(Memory memory, List<ColumnType> types, int capacity, long[] stringBytes) {
     this.memory = memory;
     this.capacity = capacity;
@@ -156,7 +159,10 @@ public final class TableBuilder implements AutoCloseable {
     rows = count;
   }
 
-  /** An offset is overwritten before it is read only where no row has gone, and so is unchanged. */
+  /**
+   * Compacts strings in place. That is safe because an offset is overwritten before it is read only
+   * while no row has been dropped yet, and then it gets the value that it had.
+   */
   private static void retainStrings(Column column, int[] kept, int count) {
     long end = 0;
     for (int row = 0; row < count; row++) {
@@ -194,7 +200,7 @@ public final class TableBuilder implements AutoCloseable {
     clear(capacity);
   }
 
-  /** Until it is next cleared, it takes no more than so many rows. */
+  /** Drops the rows, and accepts at most {@code mostRows} until it is next cleared. */
   public void clear(long mostRows) {
     limit = (int) Math.min(capacity, mostRows);
     for (int i = 0; i < columns.length; i++) {

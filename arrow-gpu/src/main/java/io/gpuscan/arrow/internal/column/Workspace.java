@@ -43,7 +43,7 @@ public final class Workspace implements AutoCloseable {
     return column;
   }
 
-  /** A column of positions. */
+  /** A column of 64-bit integers with no NULLs, such as positions. */
   public Column words(long rows) {
     return allocate(ColumnType.INT64, rows, false);
   }
@@ -64,7 +64,10 @@ public final class Workspace implements AutoCloseable {
     columns.add(column);
   }
 
-  /** Gives away the columns that are wanted, or that a wanted view is of. None may be paged. */
+  /**
+   * Makes another workspace the owner of the wanted columns. If a wanted column is a view, the
+   * column behind it is handed over. None may be paged.
+   */
   public void handOver(Stream<Column> wanted, Workspace heir) {
     Set<Long> addresses = wanted.map(Column::data).collect(Collectors.toSet());
     columns.stream().filter(column -> addresses.contains(column.data())).forEach(heir::adopt);

@@ -22,12 +22,16 @@ public sealed interface Bound extends Serializable {
   /** A value of the one order key. */
   sealed interface Range extends Bound {}
 
-  /** The value is in a column of the order key's type, which Spark's own expression filled. */
+  /**
+   * A bound that Spark's own expression has computed for each row, as for an offset in months. The
+   * column has the order key's type.
+   */
   record Computed(int column) implements Range {}
 
   /**
-   * The value is the row's own plus an offset: a 128-bit integer, or the bits of a double. Integers
-   * wrap at their width, or overflow if the sum is checked. 128-bit ones stop at their limits.
+   * A bound that is the row's order value plus an offset, which is a 128-bit integer or the bits of
+   * a double. An integer sum that does not fit its type is an error if {@code checked}, and
+   * otherwise wraps. A 128-bit sum stops at the type's limit.
    */
   record Shifted(long low, long high, boolean checked) implements Range {}
 }

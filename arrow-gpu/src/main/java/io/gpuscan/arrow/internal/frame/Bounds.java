@@ -4,7 +4,10 @@ import io.gpuscan.arrow.internal.column.Column;
 
 /** The frame of every row, as the positions from {@code lower} up to but not {@code upper}. */
 public record Bounds(Runs keys, Side lower, Side upper, long rows) {
-  /** A column of positions; or, with none, the row's own plus an offset, held within its key. */
+  /**
+   * One bound of every frame. It is either a column of positions or, if that is null, the row's own
+   * position plus an offset, clamped to its key.
+   */
   public record Side(Column positions, long offset) {
     public long at(long row, long keyStart, long keyEnd) {
       return positions != null

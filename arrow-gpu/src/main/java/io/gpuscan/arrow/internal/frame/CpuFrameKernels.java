@@ -46,7 +46,10 @@ final class CpuFrameKernels implements FrameKernels {
     }
   }
 
-  /** As in Spark, a bound only moves forward, and is computed only while it has room to move. */
+  /**
+   * Follows Spark: a bound never moves backward, and is not computed once it has reached its cap.
+   * So an overflow is reported at just the rows where Spark would raise one.
+   */
   @Override
   public void search(Search search, Column positions) {
     SortedRows sorted = search.sorted();

@@ -30,7 +30,7 @@ public record Frame(Bound lower, Bound upper) implements Serializable {
     return bounds().allMatch(Bound.Edge.class::isInstance);
   }
 
-  /** How far before a row its frame's ROWS bounds can lie. */
+  /** How many rows before the current one its ROWS bounds can reach. This sizes the halo. */
   public long rowsBefore() {
     return Math.max(0, Math.max(-offset(lower), -offset(upper) - 1));
   }

@@ -20,7 +20,9 @@ public final class Frames {
   private final Map<Byte, Runs> runs = new HashMap<>();
   private final Map<Frame, Bounds> bounds = new HashMap<>();
 
-  /** The watch is for RANGE bounds that overflow. */
+  /**
+   * @param watch where to note the first row whose RANGE bound overflows
+   */
   public Frames(
       SortedRows sorted,
       List<SortKey> order,

@@ -12,7 +12,9 @@ import java.io.Serializable;
 public final class Point implements Comparable<Point>, Serializable {
   private final SortKey key;
 
-  /** Zero for a value, and below or above that for a NULL. */
+  /**
+   * Zero for a value. For a NULL it is -1 or 1, so that the NULL sorts before or after all values.
+   */
   private int band;
 
   private long high;

@@ -3,7 +3,8 @@ package io.gpuscan.arrow.internal.frame;
 import io.gpuscan.arrow.internal.column.Column;
 
 /**
- * For each row, the position of the first row of its run, and the position after the last. The CPU
- * kernels go key by key, so of a key's rows they fill and read only the first.
+ * For each row, the position where its run starts and the position after it ends. A run is a key,
+ * or a group of ties. For keys, the CPU kernels fill and read only the entry of each key's first
+ * row, since they go key by key.
  */
 public record Runs(Column starts, Column ends) {}

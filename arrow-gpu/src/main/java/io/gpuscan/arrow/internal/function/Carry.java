@@ -28,19 +28,20 @@ public record Carry(Span own, Span counted, Place place, Map<Integer, State> sta
   /**
    * Where the task's own rows lie in their key.
    *
-   * @param keyRows zero if the rows are whole keys
-   * @param ties if the rows all belong to one group of ties that other tasks share, its places in
-   *     the key; otherwise empty
-   * @param groupsBefore the groups of ties that end before the rows
+   * @param keyRows the rows of the whole key, or zero if the task has whole keys
+   * @param ties if all the task's rows belong to one group of ties that other tasks share, where
+   *     that group starts and ends in the key; otherwise empty
+   * @param groupsBefore the groups of ties that end before the task's rows
    */
   public record Place(long rowsBefore, long keyRows, Span ties, long groupsBefore)
       implements Serializable {}
 
   /**
-   * A monoid's state of the rows outside. They lie before the counted rows if the frame starts at
-   * the key's edge, and after them if it does not.
+   * The monoid state of the key's rows that this task does not have. If the frame starts at the
+   * key's edge, they are the rows before the counted ones. Otherwise they are the rows after.
    *
-   * @param isWholeFrame whether it is instead the state of the frame that all the own rows share
+   * @param isWholeFrame true if all the task's own rows share one frame, and this is the state of
+   *     that whole frame instead
    */
   public record State(long[] words, boolean isWholeFrame) implements Serializable {}
 

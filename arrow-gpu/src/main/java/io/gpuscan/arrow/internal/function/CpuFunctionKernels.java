@@ -53,7 +53,7 @@ final class CpuFunctionKernels implements FunctionKernels {
           default -> bits = tile(row + shift, size, parameter);
         }
         result.setBits(row, bits);
-        // Spark's rank counts rows as it goes, so it overflows with that count.
+        // Spark's ranks count rows as they go, so they overflow when that count does.
         if (counted > parameter && kind.compareTo(Ranking.Kind.DENSE_RANK) <= 0) {
           rank.watch().note(row);
         }

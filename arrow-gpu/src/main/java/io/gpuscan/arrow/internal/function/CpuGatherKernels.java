@@ -63,7 +63,7 @@ final class CpuGatherKernels implements GatherKernels {
     }
   }
 
-  /** A row with no position takes the first value, until {@link #finish} corrects it. */
+  /** Copies without a branch: a negative position reads row 0, and {@link #finish} corrects it. */
   private static void gatherWords(long source, long positions, int rows, long target) {
     for (int i = 0; i < rows; i++) {
       long position = getLong(positions + 8L * i);
@@ -78,7 +78,7 @@ final class CpuGatherKernels implements GatherKernels {
     }
   }
 
-  /** Deals with the rows that have no position, or the position of a NULL. */
+  /** Corrects the rows whose position was negative, or that picked a NULL. */
   private static void finish(Picks picks, Column target) {
     if (!target.isNullable()) {
       return;
@@ -121,7 +121,9 @@ final class CpuGatherKernels implements GatherKernels {
     return output.positions().isValid(row) ? output.positions().word(row) : Value.MISSING;
   }
 
-  /** The column that has the value in the given row, or null for a NULL. */
+  /**
+   * Which column supplies a row's result: the source, the fallback, or null if the result is NULL.
+   */
   private static Column holder(Output output, long position, long row) {
     Column holder =
         position >= 0 ? output.source() : position == Value.MISSING ? output.fallback() : null;

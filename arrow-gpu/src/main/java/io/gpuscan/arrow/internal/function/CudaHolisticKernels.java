@@ -23,7 +23,10 @@ import java.util.Map;
 
 /** Launches the functions of {@code gpuscan/window.h} that build and query a wavelet matrix. */
 final class CudaHolisticKernels implements HolisticKernels {
-  /** The values of a step, sorted. The counts are null if none is NULL. */
+  /**
+   * The sorted values of a step, with their wavelet matrix. The counts are null if no value is
+   * NULL.
+   */
   private record Index(Bounds bounds, Column values, Column order, Column counts, Buffer matrix) {}
 
   private record QuantileCall(
@@ -130,7 +133,10 @@ final class CudaHolisticKernels implements HolisticKernels {
     check(gs_write_bounds(stream.handle(), BOUNDS.of(bounds), lower.data(), upper.data()));
   }
 
-  /** The keys need not be kept apart, since no frame has rows of two. */
+  /**
+   * Sorts all the values together, whatever their keys. A frame never spans two keys, so the values
+   * of other keys do no harm.
+   */
   private SortedRows sort(Column values, long rows, Column order, Workspace scratch) {
     return KeySorter.order(Map.of(0, values), (int) rows, NULLS_LAST, order, stream, scratch);
   }

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
  *
  * @param outputs the columns that pass through, then the results of each function
  * @param edges as in {@link SortedRows}, for a later window over the same keys
- * @param own the rows to give, of all that the columns have
- * @param failure the first of them whose result is an error; the rows before it are right
+ * @param own the rows to return. The others are halo or witnesses.
+ * @param failure the first of the own rows whose result is an error; the rows before it are right
  */
 public record Evaluated(
     List<Output> outputs, Column edges, long rows, Carry.Span own, Optional<Failure> failure) {
@@ -27,7 +27,10 @@ public record Evaluated(
    */
   public record Failure(OptionalInt function, long row) {}
 
-  /** The same rows in other columns. Each is moved once, however many outputs share it. */
+  /**
+   * The same result with each column replaced by a copy, such as a download. A column that several
+   * outputs share is copied once.
+   */
   public Evaluated moved(UnaryOperator<Column> move) {
     Map<Column, Column> moved = new IdentityHashMap<>();
     return new Evaluated(

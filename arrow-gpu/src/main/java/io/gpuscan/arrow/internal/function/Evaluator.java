@@ -65,7 +65,7 @@ public final class Evaluator {
       Workspace results) {
     Carry.Span own = new Carry.Span(carry.own().from(), Math.min(carry.own().to(), sorted.rows()));
     List<WindowFunction> functions = spec.functions();
-    // The first row with an error: in the RANGE bounds, and then in each function.
+    // One slot for the RANGE bounds and one for each function, to hold its first failing row.
     long[] failures = new long[1 + functions.size()];
     Arrays.fill(failures, Long.MAX_VALUE);
     try (Buffer slots = stream.allocate(8L * failures.length)) {
@@ -183,7 +183,7 @@ public final class Evaluator {
     return new Output(source, positions, fallback);
   }
 
-  /** Witnesses stand for the rows of other tasks, so every row counts here. */
+  /** Folds over all the rows, witnesses included, since they stand in for other tasks' rows. */
   private Column positions(Value.Extreme extreme, Watch watch) {
     Aggregate selection =
         new Aggregate(

@@ -22,11 +22,11 @@ public final class FrameMembers {
   private int first;
   private int end;
 
-  // The frame that they are of.
+  // The bounds of the frame whose members are listed now.
   private long from;
   private long to;
 
-  /** Takes the function's results, which are on the host. Call it again if they move. */
+  /** Points it at the function's result columns, on the host. Call it again if they are moved. */
   public void read(List<Output> results) {
     lowers = results.get(0).source();
     uppers = results.get(1).source();
@@ -65,7 +65,10 @@ public final class FrameMembers {
     }
   }
 
-  /** In a set, a row that leaves gives way to the next row of its value. */
+  /**
+   * Drops the members before a new lower bound. In a set, the next row with the same value takes a
+   * dropped member's place, if that row is in the frame.
+   */
   private void dropBefore(long lower) {
     boolean sorted = true;
     while (first < end && positions[first] < lower) {

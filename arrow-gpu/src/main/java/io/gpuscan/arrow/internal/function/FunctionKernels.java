@@ -22,19 +22,20 @@ interface FunctionKernels {
       Watch watch) {}
 
   /**
-   * With counts and positions from {@link FrameKernels#listValues}, only rows with a value count.
-   * With offsets, those choose the row in place of n.
+   * What a value function picks from each frame: the nth row, from its start or its end. If the
+   * counts and positions of {@link FrameKernels#listValues} are given, NULLs are skipped. If
+   * offsets are given, they choose the row in place of n.
    */
   record Choice(
       Bounds bounds, long n, boolean fromEnd, Column counts, Column positions, Column offsets) {}
 
   /** How an aggregate's frames are folded. The order is that of {@code gs_fold}. */
   enum Fold {
-    /** From the key's edge, after the state. */
+    /** The frame starts at the key's edge. The carried state comes before the task's rows. */
     RUNNING,
-    /** From a bound that moves, before the state. */
+    /** The frame's start moves. The carried state comes after the task's rows. */
     SLIDING,
-    /** The state is the whole frame. */
+    /** Every row has the same frame, and the carried state is already its result. */
     CONSTANT
   }
 

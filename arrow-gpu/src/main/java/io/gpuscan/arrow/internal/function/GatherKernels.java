@@ -11,11 +11,11 @@ interface GatherKernels {
   record Picks(Output output, long from, int rows) {}
 
   /**
-   * A top-k limit over sorted rows.
+   * The arguments for applying a top-k limit to sorted rows.
    *
    * @param order the address of each sorted row's 32-bit number in the input
-   * @param positions gets the numbers of the winners
-   * @param keptEdges gets their edges
+   * @param positions receives the input row numbers of the winners
+   * @param keptEdges receives the winners' edges
    */
   record Contest(
       Winners winners, SortedRows sorted, long order, Column positions, Column keptEdges) {}
@@ -27,9 +27,12 @@ interface GatherKernels {
   /** Writes the offsets that the picked strings have when they lie end to end. */
   void measure(Picks picks, long offsets);
 
-  /** A target of strings has its offsets already. One with no bitmap must get no NULL. */
+  /**
+   * Copies the picked values to the target. A string target must have its offsets from {@link
+   * #measure}. A target with no bitmap is allowed only if no NULL is picked.
+   */
   void gather(Picks picks, Column target);
 
-  /** Returns how many there are. */
+  /** Lists the rows within the limit, and returns how many there are. */
   int listWinners(Contest contest);
 }

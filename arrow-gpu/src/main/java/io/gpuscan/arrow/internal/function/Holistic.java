@@ -37,7 +37,9 @@ public sealed interface Holistic extends WindowFunction {
 
   /** One of a frame's sorted values. The fraction is from 0 to 1. */
   record Quantile(double fraction, Rounding rounding, boolean descending) implements Serializable {
-    /** Its place in ascending order, from 0, among at least one value. */
+    /**
+     * The quantile's index among this many values in ascending order. There must be at least one.
+     */
     public long place(long values) {
       long place =
           switch (rounding) {
@@ -73,9 +75,9 @@ public sealed interface Holistic extends WindowFunction {
 
   /** Which values are the same. -0.0 is always the same as 0.0. */
   enum Equality {
-    /** Those that tie in a sort. */
+    /** Values are the same if they tie in a sort. */
     TIES,
-    /** Those too, except that a NaN differs from every other. */
+    /** As {@link #TIES}, except that a NaN differs from every other NaN. */
     TIES_BUT_NAN
   }
 
@@ -96,8 +98,9 @@ public sealed interface Holistic extends WindowFunction {
   }
 
   /**
-   * The values as a list or a set. Those of all rows together may be far larger than the input, so
-   * the results are only the columns from which {@link FrameMembers} finds them, a row at a time.
+   * The values of each frame as a list or a set. All the lists together may be far larger than the
+   * input, so the engine does not build them. It returns the columns from which {@link
+   * FrameMembers} finds them, a row at a time.
    *
    * @param equality null for a list
    */

@@ -15,7 +15,7 @@ import java.util.List;
  * the monoid would, and leaves to the monoid each key that comes near a limit.
  */
 final class PlainSums {
-  /** No number of smaller terms can reach an infinity. */
+  /** Terms below this size cannot add up to an infinity, however many there are. */
   private static final double MAX_TERM = 0x1p900;
 
   private final FunctionKernels.Folding folding;
@@ -27,7 +27,9 @@ final class PlainSums {
   /** The total of the rows that other tasks have. */
   private final long carried;
 
-  /** Integer totals up to this, and down to its complement, are known to fit. */
+  /**
+   * Totals from {@code ~safeMagnitude} to {@code safeMagnitude} are known to fit the result's type.
+   */
   private long safeMagnitude = -1;
 
   PlainSums(FunctionKernels.Folding folding, Monoid monoid, List<Column> results) {
@@ -67,7 +69,10 @@ final class PlainSums {
     };
   }
 
-  /** Writes the results of one key. False if it could not, whatever it wrote. */
+  /**
+   * Writes the results of one key. If it returns false, the caller must fold the key with the
+   * monoid, and overwrite whatever was written.
+   */
   boolean fold(long start, long end) {
     if (addend == Monoid.Addend.NONE
         || !folding.counted().contains(start)
@@ -94,7 +99,7 @@ final class PlainSums {
     }
   }
 
-  /** In the blocks of {@link RunningFold}. */
+  /** Adds in the same blocks as {@link RunningFold}, so that the sums round the same way. */
   private boolean addReals(Column terms, long start, long end) {
     double blockStart = Double.longBitsToDouble(carried);
     for (long first = start; first < end; first += RunningFold.BLOCK_ROWS) {
@@ -139,7 +144,10 @@ final class PlainSums {
     return monoid.finish(state, new long[Monoid.MAX_RESULTS + 1]) == Monoid.Outcome.VALUE;
   }
 
-  /** No frame ends before its row, so the total that a row takes is not yet overwritten. */
+  /**
+   * Replaces each row's running total by the total at the end of its frame. This works in place,
+   * because no frame ends before its own row.
+   */
   private void takeFromFrameEnds(long start, long end) {
     for (long row = start; row < end; row++) {
       putLong(result + 8 * row, getLong(result + 8 * bounds.upper().at(row, start, end) - 8));

@@ -3,9 +3,9 @@ package io.gpuscan.arrow.internal.function;
 import java.util.Arrays;
 
 /**
- * A set of ranks, with a bit for each, that finds its nth member. A search starts where the last
- * one of its cursor ended, which is nearly always close. For the rest, it keeps a count for every
- * 64 words, for every 64 of those and so on, and steps over them.
+ * A set of ranks, with a bit for each, that can find its nth member. Each cursor remembers where
+ * its last search ended, and the next answer is nearly always close by. To cross longer distances,
+ * the set keeps a count of members for every 64 words, for every 64 of those, and so on.
  */
 final class RankSet {
   private static final int FAN_BITS = 6;
@@ -55,7 +55,7 @@ final class RankSet {
     }
   }
 
-  /** The member at a place, from 0. There must be one. */
+  /** The member at a place, counted from 0. The set must have more members than that. */
   long at(int cursor, long place) {
     int word = cursors[cursor];
     long passed = before[cursor];
@@ -85,12 +85,15 @@ final class RankSet {
     return Math.min(levels, Integer.numberOfTrailingZeros(word) / FAN_BITS);
   }
 
-  /** In the run of a level that holds a word. */
+  /** The number of members in the run, at this level, that contains this word. */
   private int members(int level, int word) {
     return level == 0 ? Long.bitCount(words[word]) : counts[level][word >>> FAN_BITS * level];
   }
 
-  /** By halving, with no branch, since the halves cannot be predicted. */
+  /**
+   * The position of a word's nth set bit. It halves the range with no branch, since the processor
+   * could not predict which half.
+   */
   private static int nthBit(long word, int n) {
     int bit = 0;
     int left = n;

@@ -16,7 +16,9 @@ public final class RowStates implements RowTerms {
   private final long to;
   private long row;
 
-  /** Rows that are not counted lift to the identity. */
+  /**
+   * @param counted the rows to fold. Any other row, such as a witness, lifts to the identity.
+   */
   public RowStates(MonoidSpec spec, List<Column> arguments, Carry.Span counted) {
     this.arguments = arguments.toArray(Column[]::new);
     nullable = arguments.stream().filter(Column::isNullable).toArray(Column[]::new);

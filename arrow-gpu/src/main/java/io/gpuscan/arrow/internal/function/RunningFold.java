@@ -3,10 +3,12 @@ package io.gpuscan.arrow.internal.function;
 import io.gpuscan.arrow.internal.monoid.Monoid;
 
 /**
- * Frames that start at the edge of their key, grouped exactly as {@code running_fold.cuh} groups
- * them. A key is cut into blocks of 1,024 rows. A block starts from the start of the one before
- * joined with that one's total, and goes on row by row. If that join is doubtful, it starts from
- * where the rows of the one before led.
+ * Folds frames that start at the edge of their key, grouping the rows exactly as {@code
+ * running_fold.cuh} does, so that both engines round alike.
+ *
+ * <p>A key is cut into blocks of 1,024 rows, and rows are appended one at a time within a block. A
+ * block's starting state is the previous block's starting state combined with that block's total.
+ * If that combination is doubtful, the block continues from the row-by-row state instead.
  */
 final class RunningFold implements FrameFold {
   static final int BLOCK_ROWS = 1024;
@@ -21,7 +23,10 @@ final class RunningFold implements FrameFold {
   private long key = -1;
   private long next;
 
-  /** Where the next block starts, if the key has one and its grouping can matter. */
+  /**
+   * The row at which the next block starts. It is -1 if the key has no further block, or if the
+   * monoid is exact, so that grouping makes no difference.
+   */
   private long nextBlock;
 
   RunningFold(RowStates states, long[] before) {

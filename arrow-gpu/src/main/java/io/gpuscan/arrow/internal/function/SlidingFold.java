@@ -54,7 +54,10 @@ final class SlidingFold implements FrameFold {
     levels.stream().skip(1).forEach(level -> level.nodes.close());
   }
 
-  /** Appends the largest node that raises no doubt, again and again. */
+  /**
+   * Folds a frame whose usual grouping gave a doubtful state. It goes from left to right, each time
+   * appending the largest node that fits and leaves the state trustworthy, or else a single row.
+   */
   private long[] fromTheLeft(long lower, long upper) {
     long[] joined = new long[Monoid.MAX_WORDS];
     frame[0] = 0;
@@ -90,7 +93,10 @@ final class SlidingFold implements FrameFold {
     private final int height;
     private final long size;
 
-    /** Nodes do not overlap, so a node's first row over its size is a slot of its own. */
+    /**
+     * The states of the nodes, each stored at the index of its first row divided by the node size.
+     * Nodes do not overlap, so no two share an index. Null at height 0, where the nodes are rows.
+     */
     private final Column nodes;
 
     private final long[] node = new long[Monoid.MAX_WORDS];
@@ -103,7 +109,7 @@ final class SlidingFold implements FrameFold {
     private long forwardFrom = -1;
     private long forwardTo;
 
-    /** By the number of nodes before the end. */
+    /** Element n is the fold of the last n nodes before {@code backwardTo}. */
     private final long[][] backward = new long[FAN][Monoid.MAX_WORDS];
 
     private long backwardTo = -1;

@@ -6,9 +6,9 @@ import io.gpuscan.arrow.internal.sort.ValueOrder;
 import java.util.List;
 
 /**
- * Finds the quantiles of frames on the CPU. It takes a key in stretches of a few times the width of
- * its frames, and sorts the values of each stretch once. A frame is then a set of ranks. So the
- * work stays in cache for as long as a frame does.
+ * Finds the quantiles of frames on the CPU. It takes a key in stretches that are a few frames long,
+ * and sorts the values of each stretch once. A frame is then a set of ranks within its stretch. So
+ * the work fits the CPU's cache whenever a few frames do.
  */
 final class SlidingQuantiles {
   private static final int MIN_STRETCH = 256;
@@ -24,7 +24,7 @@ final class SlidingQuantiles {
   private final Column[] picked;
   private final RankSet frame;
 
-  /** The rank of each row of the stretch, from its first. */
+  /** The rank of each row's value within the stretch, indexed from the stretch's first row. */
   private final Column ranks;
 
   private long keyStart;
@@ -87,7 +87,7 @@ final class SlidingQuantiles {
     return keyEnd - 1;
   }
 
-  /** All the rows have the whole stretch as their frame, so a place in it is a rank. */
+  /** The case where every row's frame is the whole stretch, so a quantile is read off the sort. */
   private void evaluateOneFrame(long first, long last, long count) {
     for (long row = first; row <= last; row++) {
       counts.setWord(row, count);

@@ -7,8 +7,8 @@ import io.gpuscan.arrow.internal.runtime.EngineStream;
 import java.util.BitSet;
 
 /**
- * Rows in host memory that are in a window's order already. The output of a step then has the very
- * same columns, so only those that the functions read go to the engine, and none comes back.
+ * Rows in host memory that are already in a window's order. A step can return these same columns,
+ * so it uploads only those that the functions read, and downloads only the results.
  *
  * @param edges as in {@link SortedRows}, for the window's keys
  */

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *     none, that result is NULL
  */
 public record Value(int column, List<Integer> fallback, Choice choice) implements WindowFunction {
-  /** The position where there is no such row. */
+  /** The position that means there is no such row, so that the result is the fallback. */
   public static final long MISSING = -1;
 
   /** The position of a result that is NULL whatever the fallback. */

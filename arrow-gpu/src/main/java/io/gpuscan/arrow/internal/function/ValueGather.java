@@ -21,7 +21,10 @@ public final class ValueGather {
     kernels = GatherKernels.on(stream);
   }
 
-  /** How many of some rows, and at least one, have values within a length. They are on the host. */
+  /**
+   * How many of these rows can be gathered within {@code maxTextBytes} of text, and at least one.
+   * The columns must be on the host.
+   */
   public static int rowsThatFit(Output output, long from, int rows, long maxTextBytes) {
     return output.source().type() == ColumnType.BYTES
         ? CpuGatherKernels.rowsThatFit(new GatherKernels.Picks(output, from, rows), maxTextBytes)
@@ -33,7 +36,7 @@ public final class ValueGather {
     return gather(new GatherKernels.Picks(output, from, rows), true, Long.MAX_VALUE).orElseThrow();
   }
 
-  /** The rows of a column at the first positions, none of which may be missing. */
+  /** Gathers a column at the first {@code rows} positions, none of which may be negative. */
   public Column rows(Column source, Column positions, int rows) {
     GatherKernels.Picks picks =
         new GatherKernels.Picks(new Output(source, positions, null), 0, rows);
@@ -41,8 +44,9 @@ public final class ValueGather {
   }
 
   /**
-   * The same results with values in place of positions, which it closes. One long string may be
-   * picked by every row, so strings keep their positions once they would pass a total length.
+   * Replaces each output's positions by the values that they pick, and closes the positions. Every
+   * row may pick the same long string, so an output keeps its positions if its text would take the
+   * total past {@code maxTextBytes}.
    */
   Evaluated all(Evaluated evaluated, long maxTextBytes) {
     List<Output> outputs = new ArrayList<>();

@@ -21,7 +21,7 @@ public sealed interface WindowFunction extends Serializable
       Function<Aggregate, R> ifAggregate,
       Function<Holistic, R> ifHolistic);
 
-  /** Of the columns that an engine writes for it. */
+  /** The types of the columns that an engine writes for it. */
   List<ColumnType> resultTypes();
 
   /** The columns that it reads, other than the keys and its frame's bounds. */

@@ -79,7 +79,10 @@ public record WindowSpec(
     return all;
   }
 
-  /** An upper bound on the working memory of each row, on the host and on an engine alike. */
+  /**
+   * An upper bound on the working memory of each row, on the host and on an engine alike. It is the
+   * stored row, plus the larger of what sorting and evaluating need.
+   */
   public long rowBytes() {
     long stored = bytes(columns);
     long stringKeys =
@@ -90,7 +93,7 @@ public record WindowSpec(
         17
             + (followsPeers() ? 16 : 0)
             + 8 * frames().flatMap(Frame::bounds).filter(Bound.Range.class::isInstance).count();
-    // One function at a time keeps up to a word for each of its results, and two more.
+    // Functions run one at a time, and each needs at most a word for each result, and two more.
     long scratch =
         16
             + 8
@@ -102,7 +105,9 @@ public record WindowSpec(
     return stored + Math.max(stored + sorting, results + bounds + Math.max(scratch, resorting));
   }
 
-  /** A holistic function sorts its values, and keeps their order and their links or ranks. */
+  /**
+   * The extra bytes for each row that a holistic function needs, to sort its values a second time.
+   */
   private long resortingBytes(WindowFunction function) {
     boolean isList = function instanceof Holistic.Members members && members.equality() == null;
     if (isList || !(function instanceof Holistic holistic)) {

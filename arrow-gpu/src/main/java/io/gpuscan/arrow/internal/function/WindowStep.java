@@ -49,7 +49,7 @@ public final class WindowStep {
     return new Cost(sortNanos, evaluateNanos, copyNanos, bytesCopied);
   }
 
-  /** Some columns in sorted order, on the host. */
+  /** Sorts the rows without evaluating them, and returns the wanted columns on the host. */
   public SortedRows sort(BitSet wanted) {
     SortedRows sorted = sortOnEngine(wanted, Optional.empty());
     if (onDevice) {
@@ -60,14 +60,15 @@ public final class WindowStep {
     return sorted;
   }
 
-  /** The output, on the host. */
+  /** Sorts and evaluates the rows, and returns the output on the host. */
   public Evaluated evaluate(Carry carry) {
     return evaluate(carry, Optional.empty());
   }
 
   /**
-   * Given winners, the output has only those. All the functions must then be ranks, and no row may
-   * come before the carry's own.
+   * As above, but if {@code winners} is given, only the rows within that limit are returned. All
+   * the functions must then be ranks, and the task must have no halo or witnesses before its own
+   * rows.
    */
   public Evaluated evaluate(Carry carry, Optional<Winners> winners) {
     BitSet wanted = spec.evaluatedColumns();
@@ -87,7 +88,8 @@ public final class WindowStep {
       evaluated = Evaluator.evaluate(spec, sorted, carry, stream, scratch, engine);
     }
     if (onDevice) {
-      // The CPU engine gathers a batch at a time instead, as the values are read, and so in cache.
+      // Only the GPU gathers values here. The CPU engine does it later, a batch at a time as Spark
+      // reads them, so that they are still in its cache.
       long text = sorted.columns().values().stream().mapToLong(Column::textBytes).sum();
       evaluated = new ValueGather(stream, engine).all(evaluated, text);
     }
@@ -109,9 +111,10 @@ public final class WindowStep {
   }
 
   /**
-   * A column that is not wanted stays on the host, and only passes through the evaluation.
+   * Uploads the wanted columns of rows that are already sorted. Other output columns stay on the
+   * host, since the evaluation only passes them on.
    *
-   * @param onHost gets the host's own copy of each column of the result
+   * @param onHost receives the host's original of each column, so that none is downloaded again
    */
   private SortedRows uploadInOrder(SortedTable rows, BitSet wanted, Map<Column, Column> onHost) {
     HostRows.Uploaded sent = rows.uploadTo(stream, wanted);

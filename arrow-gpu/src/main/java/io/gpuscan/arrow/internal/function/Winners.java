@@ -13,13 +13,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The rows whose rank in their key is within a limit. They are the first rows of the key, with
- * whole groups of ties, so they have the same ranks without the others.
+ * A top-k limit, whose winners are the rows with a rank within it. They are the first rows of each
+ * key, with whole groups of ties, so dropping the others does not change their ranks.
  *
  * @param dense whether the rank is {@code dense_rank}
  */
 public record Winners(int limit, boolean dense) {
-  /** Those of a table in engine memory, in the order of the keys. Ties keep their order. */
+  /** The winners of a table in engine memory, sorted by the keys. Ties keep their input order. */
   public Table of(Table table, WindowKeys keys, EngineStream stream, Workspace results) {
     Map<Integer, Column> columns = new HashMap<>();
     table.columns().forEach(column -> columns.put(columns.size(), column));

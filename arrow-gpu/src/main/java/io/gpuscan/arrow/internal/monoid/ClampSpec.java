@@ -1,9 +1,9 @@
 package io.gpuscan.arrow.internal.monoid;
 
 /**
- * Builds the parameters of a clamped sum. The first has a byte for each of: the sources of low,
- * high and initial, the width and the digits of the result, and whether an overflow gives NULL. The
- * other three hold the operands that are constants.
+ * Builds the four parameters of a clamped sum. Parameter 0 has one byte for each of these: where
+ * low, high and initial come from, the result's bits, its digits, and whether an overflow gives
+ * NULL. Parameters 1 to 3 hold low, high and initial, where they are constants.
  */
 public final class ClampSpec {
   static final int OPERANDS = 3;
@@ -20,7 +20,7 @@ public final class ClampSpec {
   private int operands;
   private int arguments;
 
-  /** The next of low, high and initial is NULL in every row. */
+  /** Declares the next operand to be NULL in every row. They go in the order low, high, initial. */
   public ClampSpec absent() {
     return set(operands++, ABSENT);
   }

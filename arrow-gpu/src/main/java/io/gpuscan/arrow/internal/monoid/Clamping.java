@@ -13,7 +13,9 @@ abstract class Clamping extends Monoid {
   static final int HIGH = 1;
   static final int INITIAL = 2;
 
-  /** The flag of rows among which one has its low above its high, and their failed result. */
+  /**
+   * A state has this flag if some row of it has low above high. It is also the result's error code.
+   */
   static final long CROSSED = 4;
 
   private final int[] sources = new int[ClampSpec.OPERANDS];

@@ -9,8 +9,9 @@ import java.util.Arrays;
  * {@link Moments} for pairs. The results are the count, the sum of the products of the deviations,
  * and the sum of the squared deviations of x and then of y.
  *
- * <p>In Spark, an infinite x makes the products infinite or NaN for two rows, and NaN after that.
- * Only appending single rows gives the same, so any other state is doubtful for those two rows.
+ * <p>After an infinite x, Spark's sum of products is infinite or NaN for two rows, and NaN from
+ * then on. Only appending one row at a time reproduces those two rows, so a state that ends in them
+ * is doubtful if it was built any other way.
  */
 final class CoMoments extends Monoid {
   private static final int ROWS = 1;

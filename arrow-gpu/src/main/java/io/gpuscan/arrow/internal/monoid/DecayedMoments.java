@@ -33,9 +33,9 @@ final class DecayedMoments extends Monoid {
   private static final int REST = 8;
 
   /**
-   * A longer gap counts as this many half-lives, which keeps the scales small. No result can tell:
-   * the squares of any two doubles differ by less than 2^4200, so what lies before such a gap
-   * counts only where all that follows adds up to zero, and there the decay cancels.
+   * A longer gap counts as this many half-lives, which keeps the scales small. That changes no
+   * result. The squares of any two doubles differ by a factor below 2^4200, so rows before such a
+   * gap matter only if all the later ones add up to zero, and then the decay cancels out.
    */
   private static final double LONGEST_GAP = 8192;
 
@@ -143,13 +143,16 @@ final class DecayedMoments extends Monoid {
       return ScaledReal.exp2(halfLives < LONGEST_GAP ? -halfLives : -LONGEST_GAP);
     }
     ScaledReal decay = ScaledReal.of(1 - rate).pow(to - from);
-    // Only an alpha of one gives the past no weight at all.
+    // Stop the decay from reaching zero, unless alpha is 1 and the past really has no weight.
     return rate < 1 && (decay.isZero() || decay.scale() < LEAST_DECAY.scale())
         ? LEAST_DECAY
         : decay;
   }
 
-  /** A state's first observation, after a gap. Unadjusted weights keep a sum of one. */
+  /**
+   * The group made of a state's first observation, now that the gap before it is known. Without
+   * {@code adjust}, its weight and the decay are chosen to sum to one.
+   */
   private WeightedGroup firstAfter(long from, long to, long[] state) {
     ScaledReal decay = decay(from, to);
     if (adjust) {

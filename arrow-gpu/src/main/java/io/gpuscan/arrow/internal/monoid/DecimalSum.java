@@ -67,7 +67,7 @@ final class DecimalSum extends Monoid {
     long sign = state[TOP] >> 63;
     result[0] = fits ? state[LOW] : ~sign;
     result[1] = fits ? state[HIGH] : Long.MAX_VALUE ^ sign;
-    // The limit is a power of ten below 10^64, so its low word is not zero and ~high negates it.
+    // ~high negates the limit: a power of ten below 10^64 never has a low word of zero.
     return Int128.less(result[0], result[1], limitLow, limitHigh)
             && Int128.less(-limitLow, ~limitHigh, result[0], result[1])
         ? Outcome.VALUE

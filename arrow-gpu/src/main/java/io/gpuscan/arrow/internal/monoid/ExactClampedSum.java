@@ -3,15 +3,19 @@ package io.gpuscan.arrow.internal.monoid;
 import java.math.BigInteger;
 
 /**
- * A clamped sum of integers or unscaled decimals. Any run of rows maps y to clamp(y, foot, top) +
- * shift. In that form only the shift can leave the range of the result's type, and it may wrap,
- * since it is only ever added to give a value within that range.
+ * A clamped sum of integers or unscaled decimals. Any run of rows maps the total y before it to
+ * clamp(y, foot, top) + shift. In that form only the shift can leave the range of the result's
+ * type. It is allowed to wrap, since adding it always gives a value within that range.
  *
- * <p>The sum overflows at the first row whose y, after clamping, does not fit. The map never falls,
- * so the starting values from which no row overflows are an interval, which the state keeps.
+ * <p>The sum overflows at the first row whose total, after clamping, does not fit. A larger
+ * starting value never gives a smaller total, so the starting values from which no row overflows
+ * form an interval, which the state keeps.
  */
 final class ExactClampedSum extends Clamping {
-  /** The flag of rows that overflow from any start, and the failed result of an overflow. */
+  /**
+   * A state has this flag if its rows overflow from any starting value. It is also the result's
+   * error code.
+   */
   private static final long OVERFLOWS = 8;
 
   private static final int FOOT = 1;
@@ -40,7 +44,9 @@ final class ExactClampedSum extends Clamping {
     return true;
   }
 
-  /** A row is an addition that stops at the ends of the type, and then its bounds. */
+  /**
+   * A row's map is an addition that saturates at the limits of the type, followed by its bounds.
+   */
   @Override
   public void lift(Terms terms, long[] state) {
     Int128 x = new Int128(terms.low(0), terms.high(0));
@@ -78,7 +84,10 @@ final class ExactClampedSum extends Clamping {
         out);
   }
 
-  /** Stores a map whose results run from lowest to highest, followed by another. */
+  /**
+   * Stores the composition of two maps. The first is given by its shift and the range of its
+   * results, and the second by its foot, top and shift.
+   */
   private static void compose(
       Int128 lowest,
       Int128 highest,

@@ -47,7 +47,10 @@ record Int128(long low, long high) {
     return max(from).min(to);
   }
 
-  /** Chooses between words, since a choice between objects makes the JIT allocate them. */
+  /**
+   * Returns the other if {@code replace}. It picks each word, since picking between two objects
+   * would stop the JIT from removing their allocation.
+   */
   private Int128 unless(boolean replace, Int128 other) {
     return new Int128(replace ? other.low : low, replace ? other.high : high);
   }

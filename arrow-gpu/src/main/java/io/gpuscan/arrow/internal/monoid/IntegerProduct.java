@@ -9,7 +9,7 @@ package io.gpuscan.arrow.internal.monoid;
 final class IntegerProduct extends Monoid {
   private static final long HAS_ZERO = 4;
 
-  /** The sign of the last running product before any zero. */
+  /** Set if the last running product before any zero is negative. */
   private static final long ENDS_NEGATIVE = 8;
 
   private static final long PEAKS_POSITIVE = 16;
@@ -18,7 +18,7 @@ final class IntegerProduct extends Monoid {
 
   private static final int PRODUCT = 1;
 
-  /** Unsigned. It stops at the largest such number. */
+  /** The largest magnitude of a running product, unsigned. It saturates at 2^64 - 1. */
   private static final int PEAK = 2;
 
   private final boolean checked;

@@ -18,18 +18,21 @@ public abstract class Monoid {
   /** The flag of every state but the identity. */
   static final long PRESENT = 1;
 
-  /** The flag behind {@link #isDoubtful}. */
+  /** The flag that {@link #isDoubtful} reads. */
   static final long DOUBTFUL = 2;
 
   /** What a frame's state comes to. The order is shared with CUDA. */
   public enum Outcome {
     NULL,
     VALUE,
-    /** An overflow, or arguments that the function refuses. */
+    /** The result is an error: it overflowed, or the function refuses its arguments. */
     OVERFLOW
   }
 
-  /** What a row adds, if a state follows from the sum of its rows. See {@link #liftSum}. */
+  /**
+   * What each row adds, for a monoid whose state can be rebuilt from a plain sum by {@link
+   * #liftSum}. It is NONE for any other.
+   */
   public enum Addend {
     NONE,
     ONE,
@@ -49,7 +52,8 @@ public abstract class Monoid {
 
   /**
    * Whether regrouping may have changed more than the rounding. Such a state is right only if it
-   * was built by appending one row at a time, so whoever meets one goes back to smaller steps.
+   * was built by appending one row at a time, so a fold that gets one must redo those rows in
+   * smaller groups.
    */
   public static boolean isDoubtful(long[] state) {
     return (state[0] & DOUBTFUL) != 0;
@@ -82,14 +86,17 @@ public abstract class Monoid {
   }
 
   /**
-   * For a monoid with an {@link #addend}, the state of some rows from their sum and their number.
-   * It forgets the running totals between them, so none of those may be near a limit.
+   * Builds the state of some rows from their sum and their count, for a monoid with an {@link
+   * #addend}. The running totals along the way are lost, so use it only if none can have come near
+   * an overflow.
    */
   public void liftSum(long sum, long rows, long[] state) {
     throw new UnsupportedOperationException(getClass().getSimpleName() + " is no sum.");
   }
 
-  /** The monoid to use over these rows. Only one whose states point into them needs its own. */
+  /**
+   * The monoid to use for these rows. It is this one, unless its states hold positions in the rows.
+   */
   public Monoid over(RowTerms rows) {
     return this;
   }
@@ -117,8 +124,8 @@ public abstract class Monoid {
   }
 
   /**
-   * The error behind an {@link Outcome#OVERFLOW}, from the first word of that result. It is empty
-   * for the overflow of a plain sum, whose error is Spark's own.
+   * The exception to raise for an {@link Outcome#OVERFLOW}, given the first word of that result. It
+   * is empty for the overflow of a plain sum, where Spark's own error is raised.
    */
   public Optional<RuntimeException> refusal(String function, long result) {
     return Optional.empty();
@@ -134,7 +141,7 @@ public abstract class Monoid {
     return Double.longBitsToDouble(state[word]);
   }
 
-  /** Processors give NaN different bits, so every NaN leaves in one form. */
+  /** Writes a double result. Processors differ in the bits of NaN, so all NaNs get one pattern. */
   static Outcome real(double value, long[] result) {
     result[0] = doubleToLongBits(value);
     return Outcome.VALUE;

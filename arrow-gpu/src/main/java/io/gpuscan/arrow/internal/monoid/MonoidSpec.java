@@ -38,7 +38,7 @@ public record MonoidSpec(MonoidType type, List<Long> parameters) implements Seri
     return of(MonoidType.SELECTION, max ? 1 : 0);
   }
 
-  /** Zero past the last. */
+  /** A parameter, or zero if it has no more than {@code index}. */
   public long parameter(int index) {
     return index < parameters.size() ? parameters.get(index) : 0;
   }

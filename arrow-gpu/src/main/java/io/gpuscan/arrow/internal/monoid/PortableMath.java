@@ -65,12 +65,15 @@ final class PortableMath {
     return twos * LN2_HIGH + (2 * s + (2 * s * square * tail + (twos * LN2_LOW + lost)));
   }
 
-  /** A decaying product sticks at a subnormal value, on which a CPU is many times slower. */
+  /**
+   * Flushes a subnormal value to zero. A decaying product would otherwise stick at one, and a CPU
+   * is many times slower on those.
+   */
   static double flushed(double x) {
     return Math.abs(x) < Double.MIN_NORMAL ? 0 : x;
   }
 
-  /** Taylor's series of exp less one, for an r of at most half of ln 2. */
+  /** Taylor's series for exp(r) - 1, where |r| is at most half of ln 2. */
   private static double series(double r) {
     double tail = 1.0 / 6227020800.0;
     tail = tail * r + 1.0 / 479001600;
@@ -87,7 +90,9 @@ final class PortableMath {
     return r + r * r * tail;
   }
 
-  /** In two steps, so that a subnormal result is rounded only once. */
+  /**
+   * x * 2^twos, in two steps so that each factor is normal and a subnormal result is rounded once.
+   */
   private static double scaled(double x, int twos) {
     return x * power(twos / 2) * power(twos - twos / 2);
   }

@@ -60,7 +60,7 @@ final class Product extends Monoid {
       boolean rose = multiply(HIGHEST, left, right, out) > Double.MAX_EXPONENT;
       boolean fell = multiply(LOWEST, left, right, out) < UNDERFLOW_EXPONENT;
       if ((flags & (ROSE | FELL)) == 0 && rose && fell) {
-        // Which came first is lost. Zero is the guess that cannot invent an infinity.
+        // It passed both limits, in an unknown order. Guess zero, which invents no infinity.
         boolean surelyRose = (right[0] & (ROSE | DOUBTFUL)) == ROSE && left[TOTAL + 1] >= 0;
         flags |= surelyRose ? ROSE : FELL | DOUBTFUL;
       } else if ((flags & (ROSE | FELL)) == 0) {
@@ -71,7 +71,10 @@ final class Product extends Monoid {
     out[0] = flags;
   }
 
-  /** Extends one magnitude of the left by the right's. Returns the exponent of that product. */
+  /**
+   * Multiplies the left's total by one of the right's magnitudes, and stores the new total, highest
+   * or lowest. Returns the exponent of that product.
+   */
   private static long multiply(int at, long[] left, long[] right, long[] out) {
     double raw = longBitsToDouble(left[TOTAL]) * longBitsToDouble(right[at]);
     long mantissa = doubleToRawLongBits(raw) & FRACTION | ONE;

@@ -14,12 +14,12 @@ import java.util.Optional;
  * single row can be appended, and any other merge is doubtful.
  */
 public final class ResettingSum extends Monoid {
-  // The options, in the first parameter. The next two are the largest result.
+  // The option flags, which are parameter 0. Parameters 1 and 2 hold the largest allowed result.
   private static final long REAL = 1;
   private static final long BEFORE = 2;
   private static final long NULL_ON_OVERFLOW = 4;
 
-  /** The smallest result is one below minus the largest, as in a long. */
+  /** The range is that of two's complement, so the smallest result is -largest - 1. */
   private static final long BINARY = 8;
 
   private static final long SEVERAL_ROWS = 4;
@@ -28,7 +28,7 @@ public final class ResettingSum extends Monoid {
 
   private static final int TOTAL = 1;
 
-  /** That of the last row. */
+  /** The threshold of the state's last row. */
   private static final int THRESHOLD = 3;
 
   private final long options;
@@ -82,7 +82,10 @@ public final class ResettingSum extends Monoid {
     (limited ? read(terms, 1) : Int128.ZERO).store(state, THRESHOLD);
   }
 
-  /** A double lies in the low word. It is added to zero, as the first term of a sum is. */
+  /**
+   * Reads an argument. A double goes in the low word, after adding 0.0, which turns -0.0 into 0.0
+   * as Spark's sum does.
+   */
   private Int128 read(Terms terms, int argument) {
     boolean real = has(REAL);
     return new Int128(

@@ -7,7 +7,7 @@ package io.gpuscan.arrow.internal.monoid;
  *
  * @param mantissa zero, or from 2^-256 up to 2^256 in size, so that no product or quotient of two
  *     leaves the range of a double
- * @param scale fits in 16 bits, and whatever would fall below that is zero. That of zero is 0.
+ * @param scale fits in 16 bits. A number too small for that becomes zero, whose scale is 0.
  */
 record ScaledReal(double mantissa, int scale) {
   private static final int STEP_BITS = 512;
@@ -37,7 +37,7 @@ record ScaledReal(double mantissa, int scale) {
     return normalized(fits ? plain : a * DOWN - b * DOWN, fits ? 0 : 1);
   }
 
-  /** Whether the value is its own mantissa, at a scale of 0. */
+  /** Whether a double is within the range of a mantissa, and so needs no scaling. */
   static boolean isMantissa(double value) {
     double size = Math.abs(value);
     return size >= SMALL ? size < LARGE : size == 0;
@@ -99,7 +99,10 @@ record ScaledReal(double mantissa, int scale) {
     return size < SMALL * DOWN ? -2 : -1;
   }
 
-  /** Three steps take any mantissa out of the range of a double. */
+  /**
+   * value * 2^(512 * steps). Three steps take any mantissa out of a double's range, so it never
+   * needs more.
+   */
   private static double shifted(double value, int steps) {
     if (steps == 0) {
       return value;

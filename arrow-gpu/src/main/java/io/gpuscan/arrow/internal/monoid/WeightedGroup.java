@@ -77,7 +77,7 @@ record WeightedGroup(
     return scaled(yy, 3);
   }
 
-  /** These observations and then the later ones. */
+  /** The group made of these observations followed by the later ones. */
   WeightedGroup join(WeightedGroup later, Statistic statistic) {
     // No weight means that no time has passed, so there is no decay either.
     if (later.weight == 0) {
@@ -100,8 +100,8 @@ record WeightedGroup(
       return withNoMoments(total, meanX, meanY, both);
     }
 
-    // Where no number leaves the range of a mantissa, the steps of withScaledSums give the same
-    // bits in plain doubles. Only the CPU takes this short cut.
+    // Try plain doubles first. If every number stays within a mantissa's range, they give the same
+    // bits as withScaledSums. Only the CPU takes this short cut.
     boolean correlates = statistic == Statistic.CORRELATION;
     double cross = older * newerShare;
     double dx = later.x - x;
@@ -119,7 +119,7 @@ record WeightedGroup(
             && isMantissa(newXy)
             && isMantissa(newDivisor)
             && isMantissa(newYy);
-    // A term that underflowed is below the rounding of any unscaled sum but zero.
+    // A term that underflowed is harmless if its sum is not zero, since it would round away.
     boolean lostNothing =
         (cross != 0 && isMantissa(cross))
             || (newXy != 0 && newDivisor != 0 && (newYy != 0 || !correlates));
@@ -129,7 +129,10 @@ record WeightedGroup(
         : withScaledSums(withNoMoments(total, meanX, meanY, both), later, correlates);
   }
 
-  /** The join of this group and a later one, given its weight, means and decay, as in CUDA. */
+  /**
+   * Completes a join whose weight, means and decay are known, by computing its sums as {@link
+   * ScaledReal}s, as CUDA does.
+   */
   WeightedGroup withScaledSums(WeightedGroup joined, WeightedGroup later, boolean correlates) {
     ScaledReal factor = later.scaledDecay();
     ScaledReal older = ScaledReal.of(weight).times(factor);
@@ -161,7 +164,10 @@ record WeightedGroup(
             | scaleAt(newYy, 3));
   }
 
-  /** Undoes rounding that leaves the range. It gives a constant series a variance of exactly 0. */
+  /**
+   * Clamps a mean between its two inputs, which rounding could otherwise take it past. That gives a
+   * constant series a variance of exactly 0.
+   */
   static double between(double a, double b, double value) {
     double low = a < b ? a : b;
     double high = a < b ? b : a;

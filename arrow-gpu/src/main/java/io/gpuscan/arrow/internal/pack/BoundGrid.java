@@ -2,7 +2,10 @@ package io.gpuscan.arrow.internal.pack;
 
 import java.util.Arrays;
 
-/** Places a word among sorted bounds with one look-up, unless a bound lies in the same cell. */
+/**
+ * Finds where a word falls among sorted bounds with one look-up. It divides their range into equal
+ * cells, and can answer for any cell that holds no bound.
+ */
 final class BoundGrid {
   static final int UNDECIDED = -1;
 
@@ -12,7 +15,10 @@ final class BoundGrid {
   private final long highest;
   private final int shift;
 
-  /** The words below the lowest bound, each cell, and the words above the highest. */
+  /**
+   * The answer for words below the lowest bound, then for each cell, then for words above the
+   * highest.
+   */
   private final int[] answers = new int[(1 << CELL_BITS) + 2];
 
   BoundGrid(long[] sorted, int from, int to) {

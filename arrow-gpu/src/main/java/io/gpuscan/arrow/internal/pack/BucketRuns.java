@@ -3,8 +3,8 @@ package io.gpuscan.arrow.internal.pack;
 import java.util.Arrays;
 
 /**
- * Lists rows by bucket, one block of rows at a time. Copying a column in that order reads within
- * what a core's cache holds, and writes in runs.
+ * Lists rows by bucket, one block of rows at a time. A run is the rows of one bucket in one block.
+ * Copying a column run by run reads within what a core's cache holds, and writes in sequence.
  */
 final class BucketRuns {
   private static final int MIN_BLOCK_ROWS = 8192;
@@ -57,7 +57,7 @@ final class BucketRuns {
     return order;
   }
 
-  /** Some may be empty. */
+  /** The number of runs, some of which may be empty. */
   int runs() {
     return runs;
   }

@@ -67,10 +67,11 @@ public sealed interface Buckets {
   /**
    * Where one bucket ends and the next starts.
    *
-   * @param bound its row of the bounds
+   * @param bound its row in the table of bounds
    * @param depth how many leading keys it compares
-   * @param origin of the rows that tie with it, those of a lower origin lie before it. Unless it
-   *     compares all the keys, this is {@link #BEFORE_ALL} or {@link #AFTER_ALL}.
+   * @param origin a row that ties with the bound lies before the cut if it came from a lower input
+   *     partition than this. Unless the cut compares all the keys, this is {@link #BEFORE_ALL} or
+   *     {@link #AFTER_ALL}.
    */
   record Cut(int bound, int depth, int origin) {
     public static final int BEFORE_ALL = -1;

@@ -101,7 +101,9 @@ final class CpuPacker implements Packer {
         null);
   }
 
-  /** A NULL's value is ignored. */
+  /**
+   * The numbers of a column, narrowed to the range of its values. NULLs do not count towards that.
+   */
   private Numbers numbers(Column column, int offset) {
     ColumnType type = column.type();
     Numbers numbers =
@@ -161,7 +163,7 @@ final class CpuPacker implements Packer {
     }
   }
 
-  /** A bit for each of the next 64 rows that exists. */
+  /** A mask of the 64 rows from {@code first}, without those past the end of the table. */
   private long present(int first) {
     return -1L >>> Math.max(0, 64 - (rows - first));
   }

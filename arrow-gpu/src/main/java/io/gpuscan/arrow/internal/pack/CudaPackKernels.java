@@ -19,7 +19,9 @@ import java.util.Map;
  * header specifies each step. Addresses and columns are in device memory.
  */
 final class CudaPackKernels {
-  /** The places are the address of an offset in the output for each bucket. */
+  /**
+   * Where to write a column's numbers: {@code places} points to an output offset for each bucket.
+   */
   record Narrowed(long places, Narrowing narrowing) {}
 
   /** The high words are null unless the column has 128 bits. */
@@ -124,7 +126,7 @@ final class CudaPackKernels {
     sizesBefore = strings.isEmpty() ? 0 : memory.allocate(8L * rows * strings.size() + 8);
   }
 
-  /** This comes before the other steps. */
+  /** Gives each row its bucket, and lists the rows by bucket. Call it before the other steps. */
   void group(Buckets buckets, int origin) {
     if (buckets instanceof Buckets.ByCuts range) {
       bucketByCuts(range, origin);
@@ -166,7 +168,7 @@ final class CudaPackKernels {
     check(gs_write_columns(stream, grouping, sent, columns.size(), output));
   }
 
-  /** It takes one for each string column, after {@link #measureText}. */
+  /** Writes the text of every string column. Call {@link #measureText} first. */
   void writeText(List<PackedText> text, long output) {
     long sent = memory.send(PACKED_TEXT.ofAll(text));
     check(gs_write_text(stream, grouping, sent, text.size(), sizesBefore, output));

@@ -63,7 +63,10 @@ final class CudaPacker implements Packer {
     buffer.close();
   }
 
-  /** The kernels add up a column's lengths in 32 bits, so its size is checked here. */
+  /**
+   * The indices of the string columns. It checks their sizes, as the kernels add lengths in 32
+   * bits.
+   */
   private static List<Integer> stringColumns(Table table) {
     List<Integer> strings =
         IntStream.range(0, table.columns().size())
@@ -84,7 +87,10 @@ final class CudaPacker implements Packer {
     found.fetch();
   }
 
-  /** The places of each column's bitmap, numbers and text in turn, which travel as one array. */
+  /**
+   * The offsets of each column's bitmap, numbers and text, joined so that one copy uploads them
+   * all.
+   */
   private long[] allPlaces(PayloadLayout layout, List<PayloadLayout.Shape> shapes) {
     List<long[]> parts = new ArrayList<>();
     for (int column = 0; column < shapes.size(); column++) {
@@ -102,7 +108,9 @@ final class CudaPacker implements Packer {
     return all;
   }
 
-  /** It takes the parts in the order of {@link #allPlaces}. */
+  /**
+   * Launches the writes. It must walk the offsets in the order that {@link #allPlaces} put them.
+   */
   private void write(
       CudaPackKernels kernels,
       Table table,

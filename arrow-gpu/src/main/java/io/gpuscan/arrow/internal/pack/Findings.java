@@ -72,7 +72,7 @@ final class Findings {
     return address + 8L * (tallies + term * buckets * Tallies.WORDS);
   }
 
-  /** Waits for the kernels. The methods below need it. */
+  /** Waits for the kernels, and copies the block to the host. Call it before the methods below. */
   void fetch() {
     words = stream.read(address, end);
   }
@@ -121,7 +121,7 @@ final class Findings {
         ~measure(column, least) ^ Long.MIN_VALUE, measure(column, greatest) ^ Long.MIN_VALUE);
   }
 
-  /** The second number counts only the string columns. */
+  /** The measured text of a column, which is number {@code string} among the string columns. */
   private PayloadLayout.Text text(int column, int string) {
     long[] bytes = new long[buckets];
     int[] filled = new int[buckets];

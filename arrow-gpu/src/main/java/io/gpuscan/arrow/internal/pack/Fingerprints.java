@@ -20,7 +20,7 @@ final class Fingerprints {
     this.buckets = buckets;
   }
 
-  /** By bucket. With no columns they are all zero. */
+  /** The fingerprint of each bucket. With no columns they are all zero. */
   long[] of(Table table, int[] bucketOf) {
     long[] sums = new long[buckets];
     for (int from = 0; !columns.isEmpty() && from < table.rows(); from += BLOCK_ROWS) {

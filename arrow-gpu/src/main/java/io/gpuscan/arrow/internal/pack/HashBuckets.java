@@ -41,7 +41,10 @@ final class HashBuckets {
     }
   }
 
-  /** The same buckets in one pass. Other tables of the same key may have NULLs, and must agree. */
+  /**
+   * A fast path for one 64-bit key with no NULLs. It must give the same buckets as the general
+   * path, which other tables of the same shuffle may take.
+   */
   private static void assignLongs(long data, int rows, int buckets, int[] bucketOf) {
     for (int row = 0; row < rows; row++) {
       bucketOf[row] = scale(RowHash.ofInteger(MemoryUtil.getLong(data + 8L * row)), buckets);

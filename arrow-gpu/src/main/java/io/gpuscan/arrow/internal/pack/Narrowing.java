@@ -9,7 +9,7 @@ record Narrowing(long base, int width) {
     return new Narrowing(0, Math.min(8, type.width()));
   }
 
-  /** Holds a range, which may be empty. */
+  /** The narrowest form for values from lowest to highest. An empty range takes no bytes. */
   static Narrowing between(long lowest, long highest) {
     int bytes = lowest >= highest ? 0 : (71 - Long.numberOfLeadingZeros(highest - lowest)) / 8;
     return new Narrowing(bytes == 8 ? 0 : lowest, bytes);

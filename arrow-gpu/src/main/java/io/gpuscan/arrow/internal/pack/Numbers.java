@@ -9,12 +9,12 @@ import io.gpuscan.arrow.internal.shim.MemoryUtil;
  * @param lengths whether the numbers are the differences of neighbouring offsets
  */
 record Numbers(long address, int stride, boolean lengths, Narrowing narrowing) {
-  /** Narrowed to hold a range, which may be empty. */
+  /** The same numbers, narrowed for values from lowest to highest. The range may be empty. */
   Numbers between(long lowest, long highest) {
     return new Numbers(address, stride, lengths, Narrowing.between(lowest, highest));
   }
 
-  /** Narrowed to hold the first rows. */
+  /** The same numbers, narrowed to the range of the first {@code rows} values. */
   Numbers narrowed(int rows) {
     if (stride == 4) {
       return narrowedInts(rows);
@@ -55,7 +55,9 @@ record Numbers(long address, int stride, boolean lengths, Narrowing narrowing) {
     return !lengths && narrowing.width() == stride && narrowing.base() == 0;
   }
 
-  /** Writes the rows that a range of an order names, and returns where they end. */
+  /**
+   * Writes the rows {@code order[start]} to {@code order[end - 1]}, and returns the next address.
+   */
   long copy(int[] order, int start, int end, long cursor) {
     if (lengths) {
       copyLengths(order, start, end, cursor);
@@ -81,7 +83,10 @@ record Numbers(long address, int stride, boolean lengths, Narrowing narrowing) {
     }
   }
 
-  /** A word takes in a narrow value's neighbours, but only above the bytes that are kept. */
+  /**
+   * Reads 8 bytes even for a narrower value. The extra bytes land above those that are kept, and
+   * the next write covers them.
+   */
   private static void copyWords(
       long source,
       long spacing,

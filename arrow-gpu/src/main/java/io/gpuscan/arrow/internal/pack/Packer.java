@@ -24,7 +24,8 @@ public interface Packer extends AutoCloseable {
    *
    * @param table at least one row, in the memory of the stream's engine. A NULL string is empty.
    * @param origin the input partition that the rows came from
-   * @param tallies takes the rows' terms. If the engine runs out of memory, it is unchanged.
+   * @param tallies the sums and counts to add the rows to. They are unchanged if the engine runs
+   *     out of memory, so that the call can be retried.
    */
   List<Packed> pack(Table table, int origin, Tallies tallies, EngineStream stream);
 

@@ -16,7 +16,9 @@ public record Packing(Buckets buckets, boolean narrows, List<Integer> fingerprin
     return new Packing(buckets, true, List.of());
   }
 
-  /** The bits of doubles vary too much to repay it, and the lengths of strings always do. */
+  /**
+   * Whether to narrow a type. String lengths always are. Doubles never are, as all their bits vary.
+   */
   boolean narrows(ColumnType type) {
     return type == ColumnType.BYTES || (narrows && type != ColumnType.FLOAT64);
   }

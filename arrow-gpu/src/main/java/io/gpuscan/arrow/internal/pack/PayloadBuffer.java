@@ -12,7 +12,7 @@ final class PayloadBuffer implements AutoCloseable {
     this.host = host;
   }
 
-  /** The address of so many bytes, whose contents are undefined. */
+  /** The address of at least this many bytes, whose contents are undefined. */
   long reserve(long bytes) {
     if (buffer.isClosed() || bytes > buffer.size()) {
       buffer.close();

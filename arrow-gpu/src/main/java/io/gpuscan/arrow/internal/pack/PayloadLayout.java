@@ -35,8 +35,8 @@ public final class PayloadLayout {
   record Shape(boolean nullable, List<Narrowing> numbers, Text text) {}
 
   /**
-   * What all but the empty strings start with is written once in each payload, since keys such as
-   * URLs and identifiers often differ only late.
+   * The text of a string column. The prefix that all its non-empty strings share is written only
+   * once in each payload, since keys such as URLs and identifiers often differ only near the end.
    *
    * @param bytes by bucket, the length of the strings when they are whole
    * @param filled by bucket, how many of them are not empty
@@ -67,7 +67,7 @@ public final class PayloadLayout {
   private final List<Places> places = new ArrayList<>();
   private final long[] starts;
 
-  /** By bucket, where the parts that have a place so far end. */
+  /** For each bucket, the end of the parts that have been laid out so far. */
   private final long[] ends;
 
   private final long bytes;
@@ -98,7 +98,7 @@ public final class PayloadLayout {
     }
   }
 
-  /** Of all the payloads. */
+  /** The total size of all the payloads. */
   long bytes() {
     return bytes;
   }
@@ -113,8 +113,9 @@ public final class PayloadLayout {
   }
 
   /**
-   * Completes the payloads at an address, by writing every byte that is not in a column's parts. So
-   * it must come last, and an engine may spill over the end of a part. Positions start as zero.
+   * Completes the payloads at an address, by writing their headers and padding. It runs after the
+   * engine has written the columns, so the engine is free to write past the end of a part. Each
+   * payload's position starts as zero.
    */
   List<Packed> finish(long address, int origin, long[] fingerprints) {
     List<Packed> payloads = new ArrayList<>(used.length);

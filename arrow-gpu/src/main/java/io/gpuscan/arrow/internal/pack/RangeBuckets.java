@@ -20,14 +20,15 @@ final class RangeBuckets {
   private final long[][] words;
 
   /**
-   * The first of the run of cuts that most rows fall among: those inside the hottest key, or all.
+   * The first of the cuts that the grid covers. They are those inside the key with the most cuts,
+   * where most rows will fall, or all the cuts if none is inside a key.
    */
   private final int gridCut;
 
-  /** How many of the leading keys are the same in all of that run. */
+  /** How many leading keys are the same in all the cuts that the grid covers. */
   private final int sharedKeys;
 
-  /** Over the key after those. Null if there is none, or it has no words. */
+  /** A grid over the first key that is not shared. Null if that key has no {@link #words}. */
   private final BoundGrid grid;
 
   private int low;
@@ -66,7 +67,10 @@ final class RangeBuckets {
     grid = hasWords ? new BoundGrid(words[sharedKeys], first, last + 1) : null;
   }
 
-  /** Where the most cuts inside one key start and end; with none, all the cuts. */
+  /**
+   * The start and end of the longest run of cuts inside one key, or of all the cuts if there is
+   * none.
+   */
   private int[] longestRunInKey(int partitionKeys) {
     int[] longest = {0, 0};
     for (int cut = 0, start = cut; cut < depths.length; cut++) {
@@ -91,7 +95,9 @@ final class RangeBuckets {
     }
   }
 
-  /** A loop of its own stays tight, where one with the search in it does not. */
+  /**
+   * Skips to the next row that needs a search. As a loop of its own, this compiles to faster code.
+   */
   private static int nextUndecided(int[] boundOf, int from, int rows) {
     int row = from;
     while (row < rows && boundOf[row] != BoundGrid.UNDECIDED) {
@@ -100,7 +106,10 @@ final class RangeBuckets {
     return row;
   }
 
-  /** Settles the rows that have the keys which all bounds share, and are near none on the next. */
+  /**
+   * Uses the grid to place each row that has the shared keys and is not close to a cut. Every other
+   * row is left undecided.
+   */
   private void lookUp(Column[] columns, int rows, int[] boundOf) {
     if (grid == null) {
       Arrays.fill(boundOf, 0, rows, BoundGrid.UNDECIDED);
@@ -127,7 +136,7 @@ final class RangeBuckets {
     }
   }
 
-  /** Marks the rows that differ from the bounds in a key which those share. */
+  /** Marks as undecided the rows whose key k differs from the one that the grid's cuts share. */
   private void unsettleOthers(int k, Column column, int rows, int[] boundOf) {
     if (words[k] != null && column.isPlainLongs()) {
       long data = column.data();
@@ -159,7 +168,7 @@ final class RangeBuckets {
     low = 0;
     high = depths.length;
     for (int k = 0; k < keys.length; k++) {
-      // Those that compare no more keys lie before or after all the rows that are left.
+      // A cut that compares no further key lies before or after all the rows that still tie.
       while (low < high && depths[low] == k && origins[low] == Buckets.Cut.BEFORE_ALL) {
         low++;
       }

@@ -6,7 +6,10 @@ import java.util.function.IntPredicate;
 public final class Search {
   private Search() {}
 
-  /** The first position that passes a test which all later ones pass too; the end if none does. */
+  /**
+   * The first position that passes the test, or {@code to} if none does. Once a position passes,
+   * all later ones must too.
+   */
   public static int first(int from, int to, IntPredicate test) {
     int low = from;
     int high = to;

@@ -42,7 +42,10 @@ final class Strings {
     return cursor + length;
   }
 
-  /** Writes the tails of the rows that a range of an order names, and returns where they end. */
+  /**
+   * Writes the tails of the rows {@code order[start]} to {@code order[end - 1]}, and returns the
+   * next address.
+   */
   long copyTails(int[] order, int start, int end, long cursor) {
     long tails = data + prefixBytes;
     long at = cursor;
@@ -83,7 +86,7 @@ final class Strings {
     for (int row = first + 1; row < rows && shared > 0; row++) {
       int length = (int) (offset(row + 1) - offset(row));
       if (length > 0) {
-        // As a branch, which is seldom taken, so that no row waits for the one before it.
+        // A branch that is seldom taken. Math.min would make each row wait for the one before.
         int own = Bytes.sharedPrefix(prefix, data + offset(row), Math.min(shared, length));
         if (own < shared) {
           shared = own;

@@ -21,7 +21,7 @@ public final class Tallies {
   /** For a packer that is to add nothing up. */
   public static final Tallies NONE = new Tallies(List.of(), 0);
 
-  /** A digit might overflow after more. */
+  /** The most rows that may be added. With more, the word of a digit might overflow. */
   public static final long MAX_ROWS = Integer.MAX_VALUE;
 
   /** A sum of doubles counts units of two to this power. */
@@ -93,7 +93,9 @@ public final class Tallies {
     }
   }
 
-  /** Adds the words that an engine made of other rows, for each term and bucket, from an index. */
+  /**
+   * Adds the tallies that a GPU made. They lie in {@code more} from an index, by term and bucket.
+   */
   void addWords(long[] more, int from) {
     int next = from;
     for (long[] tallies : words) {

@@ -59,7 +59,7 @@ public final class CudaLibrary {
     };
   }
 
-  /** The first fault of CUDA's own, if there was one. Only a new process is safe after it. */
+  /** The first fatal CUDA error, if there was one. After it, only a new process can use the GPU. */
   public static Optional<GpuScanException> fatalError() {
     return Optional.ofNullable(FATAL.get());
   }

@@ -48,7 +48,7 @@ public final class CudaStream extends EngineStream {
   @Override
   public long[] read(long address, int words) {
     long[] values = new long[words];
-    // Native code sees an array only during the call, and CUDA may finish any copy later.
+    // Wait for the copy, since JNA lets native code see a Java array only during the call.
     check(RuntimeFunctions.gs_copy_and_wait(handle(), values, address, 8L * words));
     return values;
   }

@@ -10,7 +10,10 @@ public sealed interface Engine permits CpuEngine, CudaEngine {
   /** Host memory that this engine copies fastest, accounted to a child of the allocator. */
   HostMemory openHostMemory(BufferAllocator allocator);
 
-  /** The same kind of memory as one Arrow buffer, which may outlive every stream. */
+  /**
+   * Memory of the kind that {@link #openHostMemory} gives, as an Arrow buffer that may outlive
+   * every stream.
+   */
   ArrowBuf allocateArrow(BufferAllocator allocator, long bytes);
 
   /** A stream whose open buffers may total at most the limit. */

@@ -30,7 +30,7 @@ public final class Struct<T> {
     }
   }
 
-  /** The words that it writes to start as zero. */
+  /** Writes one field. The words start as zero, so it may leave some unwritten. */
   private interface Writer<T> {
     void write(T value, long[] to, int at);
   }
@@ -94,7 +94,7 @@ public final class Struct<T> {
       return word(name, value -> flag.test(value) ? 1 : 0);
     }
 
-    /** An array of exactly so many words. */
+    /** An array of exactly {@code length} words. */
     public Builder<T> words(String name, int length, Function<T, long[]> array) {
       return add(
           name,
@@ -156,7 +156,7 @@ public final class Struct<T> {
           throw mismatch(ours, theirs + " (name:offset:bytes)");
         }
       }
-      // The size shows a last field that both Java and the GS_LAYOUT left out.
+      // Compare the sizes too, to catch a last field that both Java and GS_LAYOUT left out.
       if (Long.parseLong(parts.get(0)) != (long) Long.BYTES * words) {
         throw mismatch(Long.BYTES * words + " bytes", parts.get(0));
       }

@@ -9,7 +9,7 @@ import io.gpuscan.arrow.internal.column.Bytes;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 
-/** Puts host columns in an order, which is the address of so many 32-bit row numbers. */
+/** Reorders host columns. {@code order} is the address of {@code rows} 32-bit row numbers. */
 record CpuGather(long order, int rows) {
   private static final int BLOCK_ROWS = 512;
 
@@ -51,8 +51,8 @@ record CpuGather(long order, int rows) {
   }
 
   /**
-   * Finds where a block of strings lie before it copies any. Each of the two loops is then short,
-   * and no read waits for another, so that their cache misses overlap.
+   * Takes strings in blocks, and first locates all of a block and then copies it. In each short
+   * loop no read depends on another, so the processor can wait for many cache misses at once.
    */
   private void gatherBytes(Column from, Column to) {
     long[] starts = new long[Math.min(rows, BLOCK_ROWS)];
@@ -65,7 +65,9 @@ record CpuGather(long order, int rows) {
     }
   }
 
-  /** The first of the target's offsets is already written. */
+  /**
+   * Notes where a block's strings start, and writes their new offsets. The first is already there.
+   */
   private void findStrings(long from, int first, int count, long[] starts, long offsets) {
     long end = getLong(offsets);
     for (int i = 0; i < count; i++) {

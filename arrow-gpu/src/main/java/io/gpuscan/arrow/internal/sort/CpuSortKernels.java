@@ -64,7 +64,10 @@ final class CpuSortKernels implements SortKernels {
     StringRanks.write(strings, rows, memory, ranks);
   }
 
-  /** Each word orders only the rows that tie on the words before, which a CPU does in cache. */
+  /**
+   * Sorts by the most significant word first. Each later word only orders the runs of rows that
+   * still tie, which are small enough for the CPU's cache.
+   */
   @Override
   public void sort(List<SortWord> layout, Map<Column, Column> targets, long edges, long numbers) {
     Map<Column, Column> unfilled = new IdentityHashMap<>(targets);
@@ -104,7 +107,9 @@ final class CpuSortKernels implements SortKernels {
     }
   }
 
-  /** A word's first field overwrites what was there. */
+  /**
+   * Adds a field to the words. The field at shift 0 comes first, so it overwrites the old contents.
+   */
   private static void place(KeyField field, long[] bits, int count, long words) {
     long base = field.base();
     int shift = field.shift();
@@ -119,7 +124,10 @@ final class CpuSortKernels implements SortKernels {
     }
   }
 
-  /** Marks the edges, and fills columns of plain longs from the sorted words to save a gather. */
+  /**
+   * Reads what it can from the sorted words: the edges, and the values of plain 64-bit key columns,
+   * which then need no gather.
+   */
   private void unpack(SortWord word, long words, long edges, Map<Column, Column> unfilled) {
     Map<SortWord.Placed, Column> restored = new IdentityHashMap<>();
     for (SortWord.Placed placed : word.fields()) {

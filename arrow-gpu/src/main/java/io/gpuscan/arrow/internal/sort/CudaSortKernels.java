@@ -72,7 +72,10 @@ final class CudaSortKernels implements SortKernels {
     }
   }
 
-  /** Whole passes, least significant word first, which keep every thread of a GPU busy. */
+  /**
+   * Sorts all the rows by each word in turn, least significant first. Passes over the whole table
+   * keep every thread of a GPU busy.
+   */
   private void sortFromLastWord(List<SortWord> layout, long words, long order, long edges) {
     for (SortWord word : layout) {
       pack(word, word == layout.get(0) ? 0 : order, words);
@@ -89,7 +92,7 @@ final class CudaSortKernels implements SortKernels {
     }
   }
 
-  /** An order of zero stands for the input's own. */
+  /** Builds one sort word for each row. If {@code order} is zero, the rows are in input order. */
   private void pack(SortWord word, long order, long words) {
     cuda.fill(words, 8 * rows, (byte) 0);
     for (SortWord.Placed placed : word.fields()) {

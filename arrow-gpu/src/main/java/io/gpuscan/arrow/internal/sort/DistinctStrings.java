@@ -14,7 +14,7 @@ final class DistinctStrings {
 
   private static final int MIN_ROWS_PER_STRING = 8;
 
-  /** Only strings that were chosen to collide need more, and they would take quadratic time. */
+  /** Only strings chosen to collide need more probes. Giving up on them avoids quadratic time. */
   private static final int MAX_PROBES = 128;
 
   private DistinctStrings() {}
@@ -25,7 +25,7 @@ final class DistinctStrings {
    */
   static Optional<int[]> find(Column strings, int rows, long numbers) {
     int[] firstRows = new int[Math.min(MAX_STRINGS, rows / MIN_ROWS_PER_STRING)];
-    // A string's number plus one. The table is less than half full.
+    // Each slot holds a string's number plus one, or zero if free. Under half are ever used.
     int[] slots = new int[4 * Integer.highestOneBit(Math.max(1, firstRows.length - 1))];
     int found = 0;
     for (int row = 0; row < rows; row++) {

@@ -21,7 +21,7 @@ record KeyField(Column column, Part part, long flip, long base, int shift) {
     return new KeyField(column, part, flip, newBase, newShift);
   }
 
-  /** A NULL has only its validity, so all NULLs tie. */
+  /** Whether a row has bits for this part. A NULL has them only for VALIDITY, so all NULLs tie. */
   boolean hasValue(int row) {
     return part == Part.VALIDITY || column.isValid(row);
   }
@@ -46,7 +46,7 @@ record KeyField(Column column, Part part, long flip, long base, int shift) {
     if (type == ColumnType.INT64) {
       loadWords(column.data(), order, from, count, flip ^ Long.MIN_VALUE, bits);
     } else if (type == ColumnType.FLOAT64) {
-      // The shorter the loop that reads, the more of its cache misses overlap.
+      // Load first and convert afterwards, since a shorter loop overlaps more cache misses.
       loadWords(column.data(), order, from, count, 0, bits);
       orderDoubles(count, bits);
     } else if (type == ColumnType.INT32) {

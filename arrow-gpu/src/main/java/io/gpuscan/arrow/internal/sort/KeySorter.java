@@ -141,7 +141,9 @@ public final class KeySorter {
     parts.add(new Part(new KeyField(column, KeyField.Part.VALUE, key.descending()), role));
   }
 
-  /** The words, least significant first. */
+  /**
+   * Packs the bits that vary of each key into sort words, and lists those least significant first.
+   */
   private List<SortWord> layOut() {
     List<SortWord> layout = new ArrayList<>();
     long[] ranges = ranges();

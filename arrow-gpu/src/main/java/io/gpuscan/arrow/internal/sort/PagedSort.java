@@ -22,7 +22,9 @@ final class PagedSort {
 
   private static final long RUN_TEXT_BYTES = 512 << 10;
 
-  /** A run that is being merged keeps three pages in use, and a pager may have only 64. */
+  /**
+   * How many runs are merged at once. Each keeps three pages in use, and a pager may have only 64.
+   */
   private static final int FAN_IN = 12;
 
   /** Paged columns of keys and of their words. */
@@ -122,7 +124,7 @@ final class PagedSort {
     output = new Pairs(paged.allocate(source.type(), 0, false), paged.words(0), 0);
   }
 
-  /** Returns whether the buffer is then full. */
+  /** Adds a pair to the buffer, and returns whether the buffer is now full. */
   private boolean add(Column keys, long row, long word) {
     if (buffer == null) {
       buffer = new TableBuilder(memory, List.of(source.type(), ColumnType.INT64), RUN_ROWS);

@@ -17,12 +17,15 @@ import java.util.List;
  * do not vary.
  */
 final class RadixSort implements AutoCloseable {
-  /** So many pairs, and a copy of them, fit in a core's own cache. */
+  /** This many pairs, and a copy of them, fit in a core's own cache. */
   private static final int CACHED_ROWS = 1 << 15;
 
   private static final int CACHED_DIGIT_BITS = 12;
 
-  /** Beyond the cache, each bucket keeps two pages in use, and a core can address only so many. */
+  /**
+   * A narrower digit for ranges beyond the cache. Each bucket writes to two pages of memory, and
+   * the core's TLB holds only a limited number.
+   */
   private static final int UNCACHED_DIGIT_BITS = 8;
 
   private static final int INSERTION_ROWS = 24;
@@ -37,12 +40,17 @@ final class RadixSort implements AutoCloseable {
   private final Pairs home;
   private final Pairs spare;
 
-  /** Where every range that fits is distributed to, so that it stays in cache. Null if unneeded. */
+  /**
+   * A small target that is reused for every range that fits it, and so stays in the cache. Null if
+   * the whole sort is small.
+   */
   private final Pairs cached;
 
   private final List<int[]> endsByDepth = new ArrayList<>();
 
-  /** The rows start in their own order, and their words are the caller's to write. */
+  /**
+   * The row numbers start in ascending order. The caller writes the {@link #words} before sorting.
+   */
   RadixSort(Memory source, int rows) {
     long bytes = 12L * rows + 4 & -8;
     boolean large = rows >= 4 * CACHED_ROWS;
@@ -64,14 +72,17 @@ final class RadixSort implements AutoCloseable {
     return home.order;
   }
 
-  /** Sorts a range, whose words differ only in so many of their lowest bits. */
+  /** Sorts a range whose words differ only in their lowest {@code bits} bits. */
   void sort(int from, int to, int bits) {
     if (!isSorted(home.words, from, to)) {
       sort(home, cachedOr(spare, from, to), from, to, bits, 0);
     }
   }
 
-  /** Sorts a range that now lies in the source, by way of the target, and leaves it at home. */
+  /**
+   * Sorts a range that now lies in {@code source}, using {@code target} as scratch space. The
+   * result always ends up in {@link #home}.
+   */
   private void sort(Pairs source, Pairs target, int from, int to, int mayVary, int depth) {
     int rows = to - from;
     int top = rows <= INSERTION_ROWS ? 0 : varyingBits(source.words, from, to, mayVary);
@@ -119,7 +130,10 @@ final class RadixSort implements AutoCloseable {
     return true;
   }
 
-  /** How many of the lowest bits hold all the differences. It stops on reaching the most. */
+  /**
+   * How many low bits it takes to cover all the differences between the words. It stops reading
+   * once that reaches {@code most}.
+   */
   private static int varyingBits(long words, int from, int to, int most) {
     long first = getLong(words + 8L * from);
     long varying = 0;
@@ -130,8 +144,8 @@ final class RadixSort implements AutoCloseable {
   }
 
   /**
-   * Leaves the start of each digit's bucket in the cursors. The result is at least the size of the
-   * largest, and less than twice that.
+   * Counts the rows of each digit, and leaves the start of each digit's bucket in the cursors.
+   * Returns a bound on the largest bucket, which is less than twice its real size.
    */
   private static int count(long words, int from, int to, int shift, int mask, int[] cursors) {
     Arrays.fill(cursors, 0, mask + 1, 0);

@@ -22,7 +22,8 @@ interface SortKernels extends AutoCloseable {
   void rankStrings(Column strings, long ranks);
 
   /**
-   * Fills each target with its source's rows in order, and adds the edges to zeroed bytes.
+   * Sorts the rows, and fills each target column with its source's rows in that order. It also sets
+   * the edge flags, whose bytes must start as zero.
    *
    * @param layout the words of the key, least significant first
    * @param numbers where to write the 32-bit number of each sorted row in the input, or zero

@@ -5,7 +5,9 @@ import java.util.List;
 
 /** The fields that share one 64-bit word of a sort key, least significant first. */
 final class SortWord {
-  /** What a change in a field means. */
+  /**
+   * What it means when a field changes between rows: a new key, a new group of ties, or neither.
+   */
   enum Role {
     PARTITION,
     ORDER,

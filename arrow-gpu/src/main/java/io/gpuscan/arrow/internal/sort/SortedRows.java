@@ -10,7 +10,8 @@ import java.util.Map;
  * Rows in the order of a window's keys. Whoever made the columns closes them.
  *
  * @param columns by their index in the input; those that nobody asked for are missing
- * @param edges for each row, what lies between it and the row before; nothing for the first
+ * @param edges a byte of flags for each row, which say how it differs from the row before. The
+ *     first row has none set.
  */
 public record SortedRows(Map<Integer, Column> columns, Column edges, long rows) {
   /** Set where the partition keys or the order keys change. */

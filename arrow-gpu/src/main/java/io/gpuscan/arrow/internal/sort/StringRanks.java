@@ -69,7 +69,10 @@ final class StringRanks {
     }
   }
 
-  /** Seven bytes, then how many remain, so that "a" sorts before "a\0". */
+  /**
+   * Makes each string's next sort word: seven bytes, and then how many remain, so that "a" sorts
+   * before "a\0".
+   */
   private void loadWords(Group group) {
     for (int i = group.from; i < group.to; i++) {
       int row = get(sort.order(), i);

@@ -99,7 +99,10 @@ public final class ValueOrder implements AutoCloseable {
             || keys.highBits(row(rank)) == keys.highBits(row(rank - 1)));
   }
 
-  /** Writes a word for each rank to a column, at its row's position less a base. */
+  /**
+   * For each rank, writes {@code wordOfRank} to the target at the position of that rank's row,
+   * minus {@code base}.
+   */
   public void scatter(LongUnaryOperator wordOfRank, Column target, long base) {
     if (onDisk == null) {
       for (long rank = 0; rank < count; rank++) {
@@ -107,7 +110,7 @@ public final class ValueOrder implements AutoCloseable {
       }
       return;
     }
-    // To write in the order of the ranks would evict a page for every word.
+    // Sort the words by row first. Writing them in rank order would evict a page for every word.
     try (PagedSort.Pairs byRow =
         new PagedSort(onDisk.words(), memory, scratch).sort(0, count, wordOfRank)) {
       for (long i = 0; i < count; i++) {

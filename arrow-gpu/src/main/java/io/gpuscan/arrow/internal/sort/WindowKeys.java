@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 /**
  * How a window's rows are sorted.
  *
- * @param tieBreakers order rows further without making them differ as peers; rows that tie on these
- *     too stay in their input order
+ * @param tieBreakers further keys that fix the order of tied rows, which still count as ties. Rows
+ *     that agree on these too stay in their input order.
  */
 public record WindowKeys(List<SortKey> partition, List<SortKey> order, List<SortKey> tieBreakers)
     implements Serializable {

@@ -43,7 +43,7 @@ public final class Needs {
     return needs.stream().noneMatch(Need::wholeKey);
   }
 
-  /** The halo of the ROWS bounds. */
+  /** How many rows of halo a task needs before its own, for the ROWS bounds. */
   public long rowsBefore() {
     return spec.frames().mapToLong(Frame::rowsBefore).max().orElse(0);
   }
@@ -57,7 +57,9 @@ public final class Needs {
     return !spec.rangeBounds().isEmpty();
   }
 
-  /** The aggregates whose frames can reach past any halo, by their index. */
+  /**
+   * The aggregates that need a carried state, because no halo covers their frames, by their index.
+   */
   public SortedMap<Integer, Aggregate> states() {
     SortedMap<Integer, Aggregate> states = new TreeMap<>();
     for (int f = 0; f < needs.size(); f++) {
@@ -67,7 +69,7 @@ public final class Needs {
     return states;
   }
 
-  /** The value functions whose frames can reach past any halo. */
+  /** The value functions that need witnesses, because no halo covers their frames. */
   Stream<Value> witnessed() {
     return needs.stream().flatMap(need -> need.witnesses.stream());
   }
@@ -115,7 +117,10 @@ public final class Needs {
     return passesHalo(holistic.frame()) ? Need.WHOLE_KEY : Need.ROW_COUNTS;
   }
 
-  /** A group of ties may be of any size, so a frame of peers can too. */
+  /**
+   * Whether a frame can be too long for any halo. That includes a frame of just the ties, since a
+   * group of ties may be of any size.
+   */
   private static boolean passesHalo(Frame frame) {
     return frame.startsAtKeyEdge() || frame.endsAtKeyEdge() || frame.hasOnlyEdges();
   }

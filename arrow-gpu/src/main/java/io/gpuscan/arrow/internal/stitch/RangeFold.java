@@ -10,7 +10,7 @@ final class RangeFold<T> {
   private final T identity;
   private final BinaryOperator<T> join;
 
-  /** At each height, the joins of the aligned runs of that power of two. */
+  /** Level h holds the joins of items 0 to 2^h - 1, of the next 2^h items, and so on. */
   private final List<List<T>> levels = new ArrayList<>();
 
   RangeFold(List<T> items, T identity, BinaryOperator<T> join) {

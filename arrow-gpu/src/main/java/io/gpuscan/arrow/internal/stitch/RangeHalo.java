@@ -7,11 +7,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Finds the pieces that the RANGE bounds of some others can fall in. */
+/** Finds the halo for RANGE frames: the pieces into which a task's bounds can reach. */
 final class RangeHalo {
   private final List<Piece> pieces;
 
-  /** For each of a summary's spreads. Null stands for no rows. */
+  /**
+   * The range of the order key over any run of pieces, and then that of each bound. A range is null
+   * where there are no rows.
+   */
   private final List<RangeFold<Summary.Spread>> spreads = new ArrayList<>();
 
   RangeHalo(WindowSpec spec, List<Piece> pieces) {
@@ -28,7 +31,7 @@ final class RangeHalo {
     }
   }
 
-  /** The first piece that a task needs. Its own pieces have rows. */
+  /** The first piece that a task must read, given its own pieces, which must have some rows. */
   int start(int from, int to) {
     Point least = all(from, to).least();
     int start = from;
@@ -40,7 +43,10 @@ final class RangeHalo {
     return start;
   }
 
-  /** One past the last piece that it needs. A bound never moves back, so earlier rows count too. */
+  /**
+   * One past the last piece that a task must read. A bound never moves back, so the bounds of all
+   * earlier rows count too.
+   */
   int end(int to) {
     Point greatest = all(0, to).greatest();
     int end = to;
@@ -55,8 +61,9 @@ final class RangeHalo {
   }
 
   /**
-   * Whether some bound has a lower value after a cut than before it, as at a month's end. It then
-   * stays where the earlier row left it, so a task cannot start there.
+   * Whether some bound has a lower value after this cut than before it, as adding months can cause
+   * at a month's end. Spark then leaves the bound where the earlier row put it, so a task must read
+   * that row too.
    */
   private boolean fallsBack(int cut) {
     return spreads.stream()

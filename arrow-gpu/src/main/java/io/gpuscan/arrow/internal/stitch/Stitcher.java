@@ -18,7 +18,9 @@ import java.util.SortedMap;
  * neighbouring pieces, witnesses, counts of rows, and monoid states.
  */
 public final class Stitcher {
-  /** A task reads the pieces from one up to but not another, between two sets of witnesses. */
+  /**
+   * What one task reads: pieces {@code from} up to but not {@code to}, with witnesses on each side.
+   */
   public record Share(int from, int to, Witnesses before, Witnesses after, Carry carry)
       implements Serializable {}
 
@@ -32,12 +34,14 @@ public final class Stitcher {
   private final RangeFold<Witnesses> witnesses;
   private final Optional<RangeHalo> rangeHalo;
 
-  // The totals before each piece, and after the last.
+  // Running totals of the pieces' rows, bytes and groups of ties. Element i covers those before i.
   private final long[] rows;
   private final long[] bytes;
   private final long[] groups;
 
-  /** The pieces are all of the key, in order, and their summaries are usable. */
+  /**
+   * @param pieces all the pieces of the key, in order. Each summary must be usable.
+   */
   public Stitcher(WindowSpec spec, List<Piece> pieces, long maxHaloBytes, Memory memory) {
     this.pieces = pieces;
     this.maxHaloBytes = maxHaloBytes;
@@ -111,7 +115,8 @@ public final class Stitcher {
       carried.put(entry.getKey(), new Carry.State(state, whole));
     }
 
-    // A frame may start or end at the edge of the ties, so their rows are witnessed apart.
+    // A frame may start or end at the edge of the ties, so the rows inside and outside the group
+    // each get witnesses of their own.
     int outerStart = Math.min(tiesFrom, start);
     int outerEnd = Math.max(tiesTo, end);
     Witnesses before = witnesses.of(0, outerStart).followedBy(witnesses.of(outerStart, start));

@@ -21,8 +21,8 @@ import java.util.stream.LongStream;
  *
  * @param states for each of {@link Needs#states}, the state of all the piece's rows
  * @param groups how many groups of ties it has, if a function counts them
- * @param spreads the order key's values, and then each RANGE bound's, if there are any such bounds
- *     and any rows
+ * @param spreads the range of the order key, and then that of each RANGE bound. It is empty if
+ *     there are no such bounds, or no rows.
  * @param isUsable false if the key must stay whole: a bound overflowed, or witnesses are too large
  */
 public record Summary(

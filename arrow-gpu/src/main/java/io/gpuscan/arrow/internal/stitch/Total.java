@@ -76,9 +76,10 @@ public final class Total implements Serializable {
   }
 
   /**
-   * The value may be too long for a double, so only its first 64 bits are converted. If any are cut
-   * off, the last that stays is set, so that they do not look like a tie. The scaling is exact,
-   * since a sum of doubles has no bits below the smallest one.
+   * Rounds the exact sum to a double. Only its leading 64 bits are converted, since it may be too
+   * long. If bits are cut off, the lowest kept bit is set, so that the rounding does not take the
+   * value for a tie. The scaling is exact, since a sum of doubles has no bits below the smallest
+   * double.
    */
   double nearestDouble() {
     int cut = Math.max(0, value.abs().bitLength() - 64);

@@ -25,8 +25,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * The few rows of a sorted run that a value function can choose from outside it: its first, its
- * last and its extremes. Another task sorts them in with its own rows, in place of the whole run.
+ * The few rows of a sorted run that a value function could choose from outside it: its first, its
+ * last and its extremes. Another task sorts them in with its own rows, as stand-ins for the whole
+ * run.
  *
  * @param rows in order; each has the bytes of each column, or null for a NULL or an unread column
  */
@@ -88,7 +89,9 @@ public record Witnesses(List<byte[][]> rows) implements Serializable {
     return new Witnesses(Stream.concat(rows.stream(), later.rows.stream()).toList());
   }
 
-  /** Only those that the rows, as one run, still need. */
+  /**
+   * Chooses again among these rows, taken as one run, so that joining many pieces keeps them few.
+   */
   Witnesses reduced(WindowSpec spec, Memory memory) {
     if (rows.size() < 2) {
       return this;
@@ -101,7 +104,7 @@ public record Witnesses(List<byte[][]> rows) implements Serializable {
     }
   }
 
-  /** The caller closes it. */
+  /** The witnesses as a table, which the caller closes. */
   public TableBuilder toTable(WindowSpec spec, Memory memory) {
     TableBuilder table = new TableBuilder(memory, spec.columns(), rows.size());
     for (byte[][] row : rows) {

@@ -59,7 +59,7 @@ public final class Times {
     return time;
   }
 
-  /** In the units in which such times are stored. */
+  /** The tolerance, converted to the units in which times of this type are stored. */
   static Literal tolerance(Call call, DataType times) {
     DataType given = call.argument("tolerance").dataType();
     String forTimes =

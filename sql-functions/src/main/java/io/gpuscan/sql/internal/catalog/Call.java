@@ -70,7 +70,8 @@ public final class Call {
   }
 
   /**
-   * As a DOUBLE. Strings and untyped NULLs are cast, as Spark casts them for its own aggregates.
+   * An argument as a DOUBLE. Strings and untyped NULLs are cast, as Spark's own aggregates cast
+   * them.
    */
   public Expression real(String name) {
     DataType type = argument(name).dataType();

@@ -33,7 +33,10 @@ public record SqlFunction(
       return new Parameter(name, description, Optional.of(Trees.literal(defaultValue)));
     }
 
-    /** One with no default. Passing NULL also leaves it out: see {@link Call#has}. */
+    /**
+     * An optional parameter with no default value. Passing NULL is the same as leaving it out: see
+     * {@link Call#has}.
+     */
     public static Parameter omissible(String name, String description) {
       return optional(name, description, null);
     }

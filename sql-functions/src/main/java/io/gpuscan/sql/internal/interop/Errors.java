@@ -8,7 +8,9 @@ import scala.Option;
 
 /** Raises Spark's exceptions. */
 public final class Errors {
-  /** PySpark fails on an error with no condition. This one of Spark's takes any message. */
+  /**
+   * PySpark cannot show an error that has no condition, and this one of Spark's takes any message.
+   */
   private static final String CONDITION = "USER_RAISED_EXCEPTION";
 
   private Errors() {}

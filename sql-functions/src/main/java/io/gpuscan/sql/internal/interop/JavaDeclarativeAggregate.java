@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import scala.collection.immutable.IndexedSeq;
 
-/** The base of declarative aggregates. See {@link CaseClass} for what they owe. */
+/** The base of declarative aggregates. {@link CaseClass} says what a subclass must provide. */
 public abstract class JavaDeclarativeAggregate extends DeclarativeAggregate implements CaseClass {
   /** Spark calls this with Scala 2.13. */
   public abstract Expression withNewChildrenInternal(IndexedSeq<Expression> children);

@@ -3,7 +3,7 @@ package io.gpuscan.sql.internal.interop;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import scala.collection.immutable.IndexedSeq;
 
-/** The base of expressions that need none of Spark's. See {@link CaseClass} for what they owe. */
+/** The base of expressions that extend none of Spark's. {@link CaseClass} says what they need. */
 public abstract class JavaExpression extends Expression implements CaseClass {
   /** Spark calls this with Scala 2.13. */
   public abstract Expression withNewChildrenInternal(IndexedSeq<Expression> children);

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import scala.collection.immutable.IndexedSeq;
 
-/** The base of imperative aggregates. See {@link CaseClass} for what they owe. */
+/** The base of imperative aggregates. {@link CaseClass} says what a subclass must provide. */
 public abstract class JavaImperativeAggregate extends ImperativeAggregate implements CaseClass {
   /** Spark calls this with Scala 2.13. */
   public abstract Expression withNewChildrenInternal(IndexedSeq<Expression> children);

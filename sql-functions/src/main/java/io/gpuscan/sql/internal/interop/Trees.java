@@ -53,7 +53,10 @@ public final class Trees {
     return node.withNewChildren(seq(list(node.children()).stream().map(map).toList()));
   }
 
-  /** A node with some of its arguments changed. Their number and order differ between Sparks. */
+  /**
+   * Copies a node, passing each constructor argument through {@code change}. Calling the
+   * constructor would not work on every version of Spark, since its arguments differ.
+   */
   public static <T extends TreeNode<T>> T copy(T node, UnaryOperator<Object> change) {
     return node.makeCopy(
         IntStream.range(0, node.productArity())

@@ -23,12 +23,12 @@ public final class DecimalMean extends Shortcut {
 
   private static final long SHIFT = 10_000;
 
-  /** A number below this can be shifted, and doubled, in a long. */
+  /** A number below this can be multiplied by twice {@link #SHIFT} without overflowing a long. */
   private static final long SMALL = 100_000_000_000_000L;
 
   /**
-   * With more digits, the places that Spark's division keeps may be too few to round as the exact
-   * quotient does, and then its versions differ.
+   * The short cut applies up to this many digits. With more, Spark's division may keep too few
+   * places to round as the exact quotient does, and versions of Spark then disagree.
    */
   private static final int MAX_PRECISION = 28;
 

@@ -23,8 +23,9 @@ public final class DoubleToDecimal extends Shortcut {
   private static final int MAX_PRECISION = 15;
 
   /**
-   * The text is within half a unit in the double's last place, and scaling adds as much again. This
-   * is four times their total, relative to the value.
+   * A bound on the relative difference between our product and the text that Spark parses. Printing
+   * and scaling each err by up to half a unit in the last place, and this is four times their
+   * total.
    */
   private static final double ERROR = 0x1p-50;
 
@@ -57,7 +58,7 @@ public final class DoubleToDecimal extends Shortcut {
   public Decimal compute(double value) {
     double scaled = Math.abs(value) * tenToTheScale;
     double nearest = Math.rint(scaled);
-    // This is false near a tie, and so for every huge value. It is false for NaN too.
+    // Round here only if the value is clear of a tie. A huge value or a NaN never passes this test.
     if (0.5 - Math.abs(scaled - nearest) > scaled * ERROR) {
       Decimal rounded =
           new Decimal().setOrNull((long) Math.copySign(nearest, value), precision, scale);

@@ -39,7 +39,7 @@ public abstract class Shortcut extends JavaExpression {
   /** What {@code compute} gives, for operands that are boxed and not NULL. */
   abstract Object computeBoxed(Object[] values);
 
-  /** An expression whose first child is the only operand, in the form of {@link #stock}. */
+  /** Puts an expression in the form of {@link #stock}, with its first child as the only operand. */
   static Expression withFirstChildAsOperand(Expression expression) {
     List<Expression> children = new ArrayList<>(list(expression.children()));
     children.set(0, new BoundReference(0, children.get(0).dataType(), false));

@@ -24,22 +24,22 @@ public final class ZonedAddition extends Shortcut {
   private static final int SPAN_BITS = 38;
   private static final long SPAN = 1L << SPAN_BITS;
 
-  /** The spans of 71 years in a row never evict each other. */
+  /** The size of the cache of spans. It holds any 71 consecutive years without an eviction. */
   private static final int SLOTS = 8192;
 
-  /** Two offsets from UTC differ by at most 36 hours, which bounds what a zone can do to a sum. */
+  /** How far a zone can move a sum, with room to spare: two offsets differ by at most 36 hours. */
   private static final long MARGIN = 2 * DAY;
 
   /** No sum of a few numbers below this overflows. */
   private static final long LARGE = 1L << 61;
 
-  /** The distance counts only if it is steady over the whole span. */
+  /** What the addition does to a span's timestamps. The distance is valid only if it is steady. */
   private record Span(long start, boolean isSteady, long distance) {}
 
   private final long micros;
   private final ZoneId zone;
 
-  /** A span is immutable, so threads that share this expression can at worst repeat some work. */
+  /** The cache needs no lock: a span is immutable, so a race between threads only repeats work. */
   private transient Span[] spans;
 
   public ZonedAddition(Expression stock, Seq<Expression> operands, Long micros, ZoneId zone) {
@@ -48,7 +48,10 @@ public final class ZonedAddition extends Shortcut {
     this.zone = zone;
   }
 
-  /** For Spark's addition of so many microseconds to its first child, in this zone. */
+  /**
+   * A short cut for Spark's expression that adds {@code micros} to its first child in this zone. It
+   * returns the expression itself if the interval is huge.
+   */
   public static Expression of(Expression addition, long micros, ZoneId zone) {
     Seq<Expression> timestamp = seq(List.of(addition.children().head()));
     return -LARGE < micros && micros < LARGE

@@ -21,7 +21,9 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * before Spark's own checks, which would blame a missing GROUP BY.
  */
 public final class CheckWindowCalls extends Rule<LogicalPlan> {
-  /** What Spark has given by now to an ordered window with no frame. */
+  /**
+   * The frame that Spark has already filled in for an ordered window that was written with none.
+   */
   private static final SpecifiedWindowFrame DEFAULT_FRAME =
       new SpecifiedWindowFrame(
           RangeFrame$.MODULE$, UnboundedPreceding$.MODULE$, CurrentRow$.MODULE$);
@@ -43,7 +45,7 @@ public final class CheckWindowCalls extends Rule<LogicalPlan> {
         && window.windowFunction() instanceof AggregateExpression aggregate
         && aggregate.aggregateFunction() instanceof ScanAggregate call) {
       checkWindow(call, window.windowSpec());
-      // Spark 4.1 has refused any such filter by now. Where one is allowed, rowByRow would lose it.
+      // Spark 4.1 refuses FILTER itself. Where it is allowed, rowByRow would silently drop it.
       if (call instanceof VaryingLag && aggregate.filter().isDefined()) {
         throw Errors.analysis(
             call.prettyName(), "this function takes no filter. Choose the rows with WHERE.");

@@ -87,7 +87,9 @@ final class ClampedSum {
         : spec.ofIntegers(8 * type.defaultSize(), lenient);
   }
 
-  /** That of the sum of x, unless another operand has a fraction that it could not hold. */
+  /**
+   * The type of sum(x), widened if a bound or the initial value has a fraction that it cannot hold.
+   */
   private static DataType resultType(Call call) {
     DataType x = call.argument("x").dataType();
     boolean interval = x instanceof AnsiIntervalType;
@@ -123,7 +125,11 @@ final class ClampedSum {
     return type;
   }
 
-  /** The engines widen as they read. Any other cast is strict, or a NULL could remove a bound. */
+  /**
+   * An operand in a type that the engines can read for this result. They widen as they read, so
+   * most need no cast. Any cast is an ANSI one, since a NULL from a failed cast would remove a
+   * bound.
+   */
   private static Expression operand(Call call, String name, DataType type) {
     Expression operand = call.argument(name);
     DataType own = operand.dataType();

@@ -91,7 +91,7 @@ public final class HolisticCall extends Placeholder implements ScanAggregate {
     return value;
   }
 
-  /** Spark's aggregate whose value, or whose size, this call has. */
+  /** The aggregate of Spark's that this call equals, or whose size it equals. */
   public AggregateFunction builtin() {
     return switch (kind) {
       case MEDIAN -> new Percentile(value, Trees.literal(0.5));

@@ -32,7 +32,7 @@ import org.apache.spark.sql.types.StructType;
 public final class Identities {
   private Identities() {}
 
-  /** Whether the equal values of a type have the same bytes as they are. */
+  /** Whether equal values of this type already have the same bytes, and so need no rewriting. */
   public static boolean areBytes(DataType type) {
     if (type instanceof StructType struct) {
       return Stream.of(struct.fields()).allMatch(field -> areBytes(field.dataType()));
@@ -44,7 +44,7 @@ public final class Identities {
     return !(type instanceof DoubleType || type instanceof FloatType);
   }
 
-  /** It is NULL where the value is. */
+  /** The value, rewritten so that equal values have the same bytes. NULL stays NULL. */
   public static Expression of(Expression value) {
     DataType type = value.dataType();
     if (areBytes(type)) {
@@ -72,7 +72,7 @@ public final class Identities {
         : new NormalizeNaNAndZero(value);
   }
 
-  /** The same as the only field of a struct, which is NULL where the value is. */
+  /** As {@link #of}, wrapped in a struct of one field. NULL stays NULL. */
   static Expression inStruct(Expression value) {
     return struct(value, List.of(of(value)));
   }

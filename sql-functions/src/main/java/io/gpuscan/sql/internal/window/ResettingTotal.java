@@ -30,7 +30,7 @@ import org.apache.spark.sql.types.NumericType;
  * <pre>SELECT gpu_resetting_cumsum(weight, 100, before => true) OVER (ORDER BY t) FROM d</pre>
  */
 final class ResettingTotal {
-  /** It holds any long, and enough of a double's fraction to round it up or down. */
+  /** A type for a floating threshold. It holds any long, and enough of a fraction to round it. */
   private static final DecimalType WIDE = new DecimalType(38, 18);
 
   private ResettingTotal() {}
@@ -76,7 +76,10 @@ final class ResettingTotal {
         : ResettingSum.ofIntegers(8 * type.defaultSize(), before, lenient);
   }
 
-  /** In the scale of the total. It is rounded in the direction that changes no comparison. */
+  /**
+   * The threshold in the type of the total. A finer one is rounded up or down, whichever leaves
+   * every comparison with a total unchanged.
+   */
   private static Expression threshold(Call call, DataType type, boolean before) {
     Expression threshold = call.argument("threshold");
     DataType own = threshold.dataType();
@@ -103,7 +106,7 @@ final class ResettingTotal {
     return strictly(threshold, type);
   }
 
-  /** A cast that gave NULL would remove the threshold. */
+  /** An ANSI cast, because a NULL from a failed cast would silently mean no threshold. */
   private static Expression strictly(Expression value, DataType type) {
     return value.dataType().equals(type)
         ? value

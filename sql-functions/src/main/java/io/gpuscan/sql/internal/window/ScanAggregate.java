@@ -6,7 +6,7 @@ public sealed interface ScanAggregate
   /** The frames that a function takes. */
   enum Frames {
     ANY,
-    /** The result depends on the order of the frame's rows, which rules out a reverse one. */
+    /** Any frame but one that runs from a row to the key's end, since the order of rows matters. */
     FORWARD,
     NONE
   }

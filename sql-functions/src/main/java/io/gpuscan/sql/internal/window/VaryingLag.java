@@ -87,7 +87,9 @@ public final class VaryingLag extends Placeholder implements ScanAggregate {
     return new VaryingLag(x, n, Trees.cast(call.argument("default"), type));
   }
 
-  /** A list drops NULLs, so each value is wrapped in a struct. */
+  /**
+   * Collects the key's values in a list and indexes it. Each is in a struct, as a list drops NULLs.
+   */
   @Override
   Expression inSparksTerms(WindowExpression call) {
     WindowSpecDefinition window = call.windowSpec();
