@@ -4,10 +4,13 @@ import io.gpuscan.arrow.internal.pack.Buckets;
 import java.io.Serializable;
 
 /**
- * A place in the sort order, named by a row of keys. It lies among the rows that equal that row on
- * some leading keys: before those of a given origin, or before or after them all.
+ * A place in the sort order, given by a row of keys. The cut compares only the first {@code depth}
+ * keys. Rows that equal it on those fall on a side by their origin, which is the input partition
+ * that they came from.
  *
  * @param depth how many keys it compares
+ * @param origin equal rows of this origin or a later one lie after the cut. {@link #BEFORE_ALL} and
+ *     {@link #AFTER_ALL} put the cut before or after all of the equal rows.
  * @param isMinor whether it only sets a halo apart, and so should not be where a task ends
  */
 public record Cut(int depth, int origin, Seam seam, boolean isMinor) implements Serializable {
@@ -19,7 +22,7 @@ public record Cut(int depth, int origin, Seam seam, boolean isMinor) implements 
     NOTHING,
     /** Both sides hold only rows of one key. */
     KEY,
-    /** Both sides hold only rows of one group of ties, and some function follows peers. */
+    /** Both sides hold rows of the same group of ties, and some function treats ties as a group. */
     TIES
   }
 }

@@ -22,10 +22,16 @@ import java.util.TreeMap;
  * apart between two cuts, and is then cut by the keys of the next level, if there is one.
  */
 final class CutChooser {
-  /** Cuts that compare so many keys, and perhaps the origin, and what they leave on their sides. */
+  /**
+   * One way to cut: by the first {@code depth} keys, and perhaps by origin. The levels go from
+   * coarse to fine, such as between keys and then inside one. The seam is what their cuts leave.
+   */
   record Level(int depth, Cut.Seam seam, boolean byOrigin) {}
 
-  /** The parts of a share that minor cuts set apart, before and after each cut inside a key. */
+  /**
+   * The fractions of a share that minor cuts set apart on each side of a cut inside a key, so that
+   * the neighbouring task can read just those rows as its halo.
+   */
   record Margins(double before, double after) {}
 
   private final WindowSpec spec;
@@ -64,7 +70,8 @@ final class CutChooser {
     List<SortKey> keys = new ArrayList<>(spec.keys().all());
     keys.add(0, SortKey.ascending(spec.columns().size() + KeySample.BUCKET));
     keys.add(SortKey.ascending(spec.columns().size() + KeySample.ORIGIN));
-    // A sample gives at most two cuts on each level, and none gives more than its shares allow.
+    // Bound the number of cuts: on each level, a sample gives at most two, and only a few samples
+    // for each share give any.
     long shares = sharesByBucket.values().stream().mapToLong(count -> count + 1).sum();
     KeyRows bounds =
         new KeyRows(spec, memory, (int) (Math.min(rows, 4 * shares) * 2 * levels.size()), 0);
@@ -102,7 +109,7 @@ final class CutChooser {
   private void cut(int from, int to, int height) {
     Level level = levels.get(height);
     boolean inKey = level.seam != Cut.Seam.NOTHING;
-    // The weights, since the last cut, at which minor ones are still due.
+    // The minor cuts still to be made in this share, each as the weight at which it is due.
     Deque<Double> minors = minors(inKey, false);
     double weight = 0;
     for (int start = from, end; start < to; start = end) {

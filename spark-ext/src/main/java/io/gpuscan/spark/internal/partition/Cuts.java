@@ -30,7 +30,10 @@ import org.apache.spark.sql.util.ArrowUtils;
  */
 public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> ranges)
     implements Serializable {
-  /** A bucket becomes one more than it has cuts. */
+  /**
+   * The cuts of one old bucket, and the first of the new buckets that they make. N cuts make N + 1
+   * buckets.
+   */
   public record Range(int fromCut, int toCut, int firstBucket) implements Serializable {
     public int endBucket() {
       return firstBucket + toCut - fromCut + 1;
@@ -38,8 +41,8 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
   }
 
   /**
-   * Cuts for the tasks of a stage. They set hot keys apart, and split them. Empty if there are
-   * none.
+   * Chooses cuts for the tasks of a stage, which set hot keys apart and split them. Empty if the
+   * samples give no place to cut.
    *
    * @param pieceRows about how many rows a piece will have, to size the halos
    */
@@ -51,7 +54,7 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
     return forTasks(spec, samples, piecesByBucket, pieceRows, true);
   }
 
-  /** The same, with a choice of whether to part rows that tie on the window's keys. */
+  /** As above, but rows that tie on the window's keys stay together unless {@code cutsTies}. */
   public static Optional<Cuts> forTasks(
       WindowSpec spec,
       List<byte[]> samples,
@@ -85,7 +88,10 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
     }
   }
 
-  /** Cuts of one bucket that never part rows which tie on some leading keys. */
+  /**
+   * Cuts one bucket into about {@code parts}, but never between rows that agree on the first {@code
+   * depth} keys.
+   */
   public static Cuts between(WindowSpec spec, byte[] sample, int depth, int parts, Memory memory) {
     List<CutChooser.Level> level = List.of(new CutChooser.Level(depth, Cut.Seam.NOTHING, false));
     return CutChooser.choose(
@@ -99,8 +105,8 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
   }
 
   /**
-   * The part of a piece to set apart as its neighbour's halo. Twice the need allows for the
-   * samples.
+   * The fraction of a piece to set apart as its neighbour's halo. It is twice what is needed,
+   * because cuts come from samples and are not exact.
    */
   private static double margin(long haloRows, Needs needs, long pieceRows) {
     double forRows =
@@ -108,14 +114,18 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
     return Math.max(forRows, needs.hasRangeHalo() ? 1.0 / 16 : 0);
   }
 
-  /** The caller closes it. */
+  /** Unpacks the keys of the cuts into a table, which the caller closes. */
   public TableBuilder unpackBounds(WindowSpec spec, Memory memory) {
     TableBuilder builder = new TableBuilder(memory, spec.columns(), cuts.size());
     Payload.of(bounds).appendTo(builder);
     return builder;
   }
 
-  /** The new buckets of one that is cut, counted from zero. The table is the unpacked bounds. */
+  /**
+   * The rule that sends the rows of one cut bucket to its new buckets, which it numbers from zero.
+   *
+   * @param unpacked the table from {@link #unpackBounds}
+   */
   public Buckets within(int bucket, WindowSpec spec, Table unpacked) {
     Range range = ranges.get(bucket);
     return new Buckets.ByCuts(
@@ -135,7 +145,7 @@ public record Cuts(byte[] bounds, List<Cut> cuts, SortedMap<Integer, Range> rang
     return ranges.size() + (int) cuts.stream().filter(cut -> !cut.isMinor()).count();
   }
 
-  /** Whether one of the buckets of {@link #between} has only rows that tie. */
+  /** For cuts made by {@link #between}: whether all the rows of this bucket tie. */
   public boolean isolates(int bucket) {
     return bucket < cuts.size() && cuts.get(bucket).origin() == Cut.AFTER_ALL;
   }

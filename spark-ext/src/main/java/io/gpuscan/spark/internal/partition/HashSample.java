@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.util.ArrowUtils;
 
 /**
- * A sample that does not depend on the order of its rows, as a {@link KeySample} does: those with
- * the lowest hashes, each with the number of times that it occurred.
+ * A sample that is the same in whatever order its rows arrive, which a {@link KeySample} is not. It
+ * keeps the rows with the lowest hashes, each with the number of times that it occurred.
  */
 public final class HashSample implements Sampler, AutoCloseable {
   private static final int BLOCK_ROWS = 1024;
@@ -47,9 +47,9 @@ public final class HashSample implements Sampler, AutoCloseable {
   }
 
   /**
-   * Once the samples of all tasks are merged, this one depends only on which keys there are: not on
-   * the other columns, nor on how the input is divided. Its rows have no origin, so that column
-   * holds their hashes.
+   * A sample that, once those of all tasks are merged, depends only on which keys there are: not on
+   * the other columns, nor on how the input is divided. Its rows have no origin, so the origin
+   * column holds their hashes, which merging needs.
    */
   public record OfKeys(int capacity, int stringBytes) implements Sampler.Method {
     @Override
@@ -123,7 +123,8 @@ public final class HashSample implements Sampler, AutoCloseable {
       int count = Math.min(BLOCK_ROWS, table.rows() - from);
       RowHash.ofRows(table, hashed, from, count, hashes);
       for (int i = 0; i < count; i++) {
-        // Hashed again, or the lowest hashes of a partition key would all lie in the first bucket.
+        // Hash again. Buckets go by the first hash, so its lowest values would all be in one
+        // bucket.
         long hash = RowHash.ofInteger(hashes[i] + salt) >>> 1;
         if (hash <= limit) {
           take(hash, table, from + i, 1, bucketOf);
@@ -197,7 +198,8 @@ public final class HashSample implements Sampler, AutoCloseable {
             .toList();
     limit = lowest.size() == capacity ? lowest.get(capacity - 1).hash : limit;
     byHash.values().removeIf(taken -> taken.hash > limit);
-    // Samples that are not merged have different limits, so each must say what its rows stand for.
+    // Scale each count up by the share of hashes that was kept. That share differs between tasks,
+    // so their weights could not be compared otherwise. A merged sample has only one.
     double scale = origin.isPresent() ? (double) Long.MAX_VALUE / Math.max(1, limit) : 1;
     KeyRows kept = newRows(2 * capacity);
     try (TableBuilder full = rows.builder()) {

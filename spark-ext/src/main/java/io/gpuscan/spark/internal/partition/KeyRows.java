@@ -25,7 +25,7 @@ public final class KeyRows {
     builder = new TableBuilder(memory, types(spec, extraColumns), capacity);
   }
 
-  /** The columns that it reads. */
+  /** The key columns, which are the only ones that it copies. */
   static BitSet columnsOf(WindowSpec spec) {
     BitSet keys = new BitSet();
     spec.keys().all().forEach(key -> keys.set(key.column()));
@@ -38,7 +38,7 @@ public final class KeyRows {
         .toList();
   }
 
-  /** Whoever takes the builder closes it. */
+  /** The table so far. This class does not close it, so its user must. */
   public TableBuilder builder() {
     return builder;
   }

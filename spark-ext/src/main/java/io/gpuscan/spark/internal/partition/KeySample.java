@@ -27,7 +27,7 @@ public final class KeySample implements Sampler, AutoCloseable {
    * How a task samples.
    *
    * @param capacity the most rows that it keeps
-   * @param stretch how many rows each stands for at first
+   * @param stretch how many input rows each sampled row stands for at first
    * @param stringBytes how much of a string it keeps
    */
   public record Rate(int capacity, long stretch, int stringBytes) implements Sampler.Method {
@@ -46,10 +46,11 @@ public final class KeySample implements Sampler, AutoCloseable {
   private final SplittableRandom random;
   private KeyRows rows;
 
-  /** How many rows each of the sample's stands for. */
+  /** How many input rows each sampled row stands for now. */
   private long weight;
 
-  // Rows are chosen before they are seen, so this part keeps its own count of the sample.
+  // Chooses the rows to sample. It runs ahead of the rows that have been taken, since a caller may
+  // ask which are wanted before it fetches them, so the fields below track its progress apart.
   private final SplittableRandom chooser;
   private int chosen;
   private long stretch;
@@ -90,7 +91,7 @@ public final class KeySample implements Sampler, AutoCloseable {
     }
   }
 
-  /** Which of the next so many rows it takes. */
+  /** Chooses among the next {@code count} rows, and returns their positions within those. */
   private long[] choose(int count) {
     LongStream.Builder taken = LongStream.builder();
     while (nextRow < seen + count) {

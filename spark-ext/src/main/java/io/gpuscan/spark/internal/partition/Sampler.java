@@ -15,28 +15,36 @@ public interface Sampler {
   interface Method extends Serializable {
     Sampler open(WindowSpec spec, int origin, Memory memory);
 
-    /** The samples of several tasks as fewer, if this method can join them. */
+    /** Combines the samples of several tasks into fewer. By default it leaves them as they are. */
     default List<byte[]> merge(WindowSpec spec, List<byte[]> samples) {
       return samples;
     }
   }
 
   /**
-   * What it needs to see of some rows.
+   * The rows and columns of a table that a sampler needs to see.
    *
    * @param rows their numbers, in order, or empty for all
    */
   record Wanted(Optional<long[]> rows, BitSet columns) {}
 
-  /** For the next rows, if they are not on the host. Call {@link #addWanted} with what it wants. */
+  /**
+   * Says what to fetch of the next rows, when they lie on the device. Pass the fetched table to
+   * {@link #addWanted}.
+   */
   Wanted wantedOf(int rows);
 
-  /** The table has just the wanted rows, and at least the wanted columns. */
+  /**
+   * Samples a table that has just the rows that {@link #wantedOf} named, and at least its columns.
+   */
   void addWanted(Table table, IntUnaryOperator bucketOf);
 
-  /** Only the rows that it takes are asked for their buckets. */
+  /** Samples a table on the host. It calls {@code bucketOf} only for the rows that it takes. */
   void add(Table table, IntUnaryOperator bucketOf);
 
-  /** Rows of keys, each with a bucket, an origin and a weight. No bytes if there are none. */
+  /**
+   * The sample as rows of keys, each with a bucket, an origin and a weight. It has no bytes if the
+   * sample is empty.
+   */
   byte[] toPayload();
 }

@@ -52,7 +52,10 @@ public record Payload(Object base, long offset, int size) {
     return new Payload(row.getBaseObject(), row.getBaseOffset(), row.getSizeInBytes());
   }
 
-  /** Spark's serializer moves a row as plain bytes, so the payload can be the whole row. */
+  /**
+   * Views the payload as a row for the shuffle. Spark's serializer moves a row as plain bytes, and
+   * never looks at its fields.
+   */
   public UnsafeRow asRow() {
     UnsafeRow row = new UnsafeRow(1);
     row.pointTo(base, offset, size);
@@ -87,7 +90,7 @@ public record Payload(Object base, long offset, int size) {
     Platform.putLong(base, offset + 16, position);
   }
 
-  /** Where each column lies in it. One of 128 bits has two runs. */
+  /** Where each column lies in the payload. A 128-bit column has two runs, one for each word. */
   public List<NarrowColumn.Run> runs(List<ColumnType> types) {
     List<NarrowColumn.Run> runs = new ArrayList<>(types.size());
     long at = offset + HEADER_BYTES;
@@ -173,8 +176,8 @@ public record Payload(Object base, long offset, int size) {
   }
 
   /**
-   * Reads and writes whole words. What a narrow value spills over is overwritten by the next value,
-   * or is padding.
+   * Widens a range of narrowed numbers. Each store writes 8 bytes even if the column is narrower:
+   * the excess is overwritten by the next value, or lands in the column's padding.
    */
   private void readNumbers(long at, int from, int to, long target, int stride) {
     int width = Platform.getByte(base, at);
@@ -211,7 +214,7 @@ public record Payload(Object base, long offset, int size) {
     }
     Column before = table.column(index);
     if (end > before.dataBytes()) {
-      // Growth keeps the offsets up to the row it is given.
+      // Make room and start again, since growing the column drops the offsets just written.
       table.reserveStrings(index, table.rows(), end - start);
       return readStrings(at, from, to, table, index);
     }
@@ -223,7 +226,10 @@ public record Payload(Object base, long offset, int size) {
     return afterText(text);
   }
 
-  /** Writes the prefix and the next tail for each string that the offsets leave room for. */
+  /**
+   * Rebuilds each string from the shared prefix and its own tail. A row that is shorter than the
+   * prefix is a NULL, and has no tail.
+   */
   private void joinStrings(long text, long firstTail, long data, long offsets, int rows) {
     int prefix = prefixBytes(text);
     long tail = firstTail;

@@ -54,7 +54,7 @@ public abstract class ColumnsExec extends JavaUnaryExec {
     this.fused = fused;
   }
 
-  /** Whether Spark would make one of its own operators part of a whole stage's code. */
+  /** Whether Spark would compile this operator of its own into a whole stage's generated code. */
   static boolean wouldFuse(SparkPlan stock) {
     SQLConf conf = stock.conf();
     return conf.wholeStageEnabled()
@@ -69,7 +69,10 @@ public abstract class ColumnsExec extends JavaUnaryExec {
     return list(stock.expressions()).stream().flatMap(Trees::all);
   }
 
-  /** Spark's view of a batch's row cannot give every nested value, though a fused loop can. */
+  /**
+   * Whether we can evaluate these expressions on batches. A fused loop reads any type, but the row
+   * view that Spark gives of a batch cannot read every nested value.
+   */
   static boolean canEvaluate(List<Expression> values, boolean fused) {
     return fused
         || values.stream()
@@ -77,7 +80,10 @@ public abstract class ColumnsExec extends JavaUnaryExec {
             .noneMatch(column -> Encoding.of(column.dataType()) == Encoding.OPAQUE);
   }
 
-  /** If not, it evaluates its expressions alone and row by row, as Spark would. */
+  /**
+   * Whether it runs in a generated loop. If not, it evaluates its expressions alone and row by row,
+   * as Spark would.
+   */
   public final boolean isFused() {
     return fused;
   }
@@ -88,10 +94,14 @@ public abstract class ColumnsExec extends JavaUnaryExec {
   /** What each column is made of: a column of the child, or an expression of them. */
   abstract List<? extends Expression> sources();
 
-  /** Its own work, with no code from other operators. */
+  /** The work of this operator alone, evaluated row by row and not fused with its neighbours. */
   abstract Work alone();
 
-  /** A copy with metrics of its own, which gives at least some columns. */
+  /**
+   * A copy for a preview, which gives at least the wanted columns and has metrics of its own.
+   *
+   * @param input builds the copy's child, given the columns that the copy reads
+   */
   abstract ColumnsExec narrowed(AttributeSet wanted, Function<AttributeSet, SparkPlan> input);
 
   @Override
@@ -127,7 +137,7 @@ public abstract class ColumnsExec extends JavaUnaryExec {
         (partition, batches, context) -> work.on(batches, partition));
   }
 
-  /** The run starts from the bottom. */
+  /** The work of a run of fused operators, as one loop. The list has the lowest operator first. */
   private Work together(List<ColumnsExec> run) {
     LoopOutput output = outputOf(run);
     if (run.stream()
@@ -144,7 +154,7 @@ public abstract class ColumnsExec extends JavaUnaryExec {
           }
           return plan;
         };
-    // An operator belongs to the session that is active when it is made.
+    // Spark's operators take the session that is active when they are made, so make ours active.
     FusedLoop fusedLoop =
         session().withActive(() -> new FusedLoop(run.get(0).child(), operators, output));
     for (int i = 0; i < run.size(); i++) {
@@ -169,7 +179,10 @@ public abstract class ColumnsExec extends JavaUnaryExec {
     return batches;
   }
 
-  /** Follows each column of a run's top operator down to the input, if it goes that far. */
+  /**
+   * Works out which output columns of a run are just columns of its input, and which the run
+   * computes.
+   */
   static LoopOutput outputOf(List<ColumnsExec> run) {
     List<Attribute> columns = list(run.get(0).child().output());
     List<Integer> sources = IntStream.range(0, columns.size()).boxed().toList();

@@ -34,7 +34,7 @@ import scala.collection.immutable.Seq;
  * pruning then drops the set, unless something else reads it.
  */
 public final class CountSets extends Rule<LogicalPlan> {
-  /** A plan with one more column, which is the size of a set. */
+  /** A plan that has been given one more column, {@code size}, which counts a set's elements. */
   private record Counted(LogicalPlan plan, Attribute size) {}
 
   @Override
@@ -81,7 +81,10 @@ public final class CountSets extends Rule<LogicalPlan> {
                     node -> measuredBy(node).filter(set::equals).map(unused -> counted.size)));
   }
 
-  /** Empty unless the column is a window's set, which has come up through the plan unchanged. */
+  /**
+   * Adds the size of a set to the window that computes the set, and passes it up to the top of the
+   * plan. Empty unless the column is a window's set that reaches the top unchanged.
+   */
   private static Optional<Counted> count(LogicalPlan plan, Attribute set) {
     Optional<Expression> definition =
         list(plan.expressions()).stream()

@@ -32,7 +32,8 @@ final class DropUnreadColumns extends Rule<SparkPlan> {
           list(scan.child().output()).stream().filter(column -> !read.contains(column)).toList());
     }
     if (plan instanceof ProjectExec project) {
-      // Some functions are finished by a projection of our own, which passes on every column.
+      // Look through the projection that we add to finish functions such as avg. It passes on every
+      // column, so narrow it first.
       List<NamedExpression> kept =
           list(project.projectList()).stream()
               .filter(column -> !(column instanceof Attribute) || read.contains(column))

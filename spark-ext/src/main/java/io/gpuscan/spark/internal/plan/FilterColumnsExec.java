@@ -29,7 +29,7 @@ public final class FilterColumnsExec extends ColumnsExec {
     this.condition = condition;
   }
 
-  /** Spark's filter on an input of batches, if it can read them. */
+  /** Our equivalent of Spark's filter, on an input of batches. Empty if we cannot evaluate it. */
   static Optional<SparkPlan> of(FilterExec stock, SparkPlan input) {
     boolean fused = wouldFuse(stock);
     return canEvaluate(List.of(stock.condition()), fused)

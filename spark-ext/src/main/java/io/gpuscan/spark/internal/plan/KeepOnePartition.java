@@ -35,7 +35,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
  * partition. This rule decides that before the optimiser prunes any column.
  */
 final class KeepOnePartition extends Rule<LogicalPlan> {
-  /** It is on the calls, because the optimiser makes new window nodes. */
+  /** The mark goes on a window's calls, because the optimiser replaces the window node itself. */
   private static final TreeNodeTag<Boolean> MARK = new TreeNodeTag<>("gpuscan.onePartition");
 
   @Override
@@ -49,7 +49,7 @@ final class KeepOnePartition extends Rule<LogicalPlan> {
             .filter(node -> node instanceof Window window && window.partitionSpec().isEmpty())
             .map(Window.class::cast)
             .toList();
-    // They are all kept, since one that is left in one partition has the next run in it too.
+    // Mark all of them or none: a window that stays in one partition keeps the next there too.
     if (!global.isEmpty()
         && Settings.of(conf()).flag(Setting.ENABLED)
         && nodes.stream().anyMatch(PartitionObservers::isOne)
@@ -81,7 +81,11 @@ final class KeepOnePartition extends Rule<LogicalPlan> {
         && new Needs(new WindowSpec(List.of(), null, split.functions(), List.of())).allowSplit();
   }
 
-  /** Spark turns such a filter into a LIMIT, but only if the window's other functions allow. */
+  /**
+   * Whether a filter reads the rank of one of these windows. Spark may turn that filter into a
+   * LIMIT, depending on the window's other functions, so the partitions could vary with the columns
+   * read.
+   */
   private static boolean boundsARank(List<Window> windows, List<LogicalPlan> nodes) {
     Set<ExprId> ranks = new HashSet<>();
     Predicate<Expression> readsRank =
@@ -90,7 +94,7 @@ final class KeepOnePartition extends Rule<LogicalPlan> {
                 .anyMatch(column -> ranks.contains(column.exprId()));
     List<ExprId> found =
         aliases(windows, alias -> Trees.all(alias).anyMatch(KeepOnePartition::isRank));
-    // A rank is followed through all its new names.
+    // Follow each rank through the aliases that rename it or compute from it.
     while (ranks.addAll(found)) {
       found = aliases(nodes, readsRank);
     }

@@ -27,12 +27,17 @@ final class KeyColumns {
         : type instanceof StringType || Encoding.isSortable(type);
   }
 
-  /** Whether the keys are stored as they are, so that Spark's hash can be had from the columns. */
+  /**
+   * Whether the keys are stored as they are, so that Spark's hash can be computed from the columns.
+   */
   static boolean arePlain(List<Expression> keys) {
     return keys.stream().allMatch(key -> Encoding.isSortable(key.dataType()));
   }
 
-  /** The first column is NULL where the key is. Any others are the fields of a struct. */
+  /**
+   * The columns that stand for a key. The first is NULL where the key is NULL. For a struct, the
+   * columns of its fields follow.
+   */
   static List<Expression> of(Expression key) {
     if (!(key.dataType() instanceof StructType struct)) {
       return List.of(Encoding.isSortable(key.dataType()) ? key : NewTypes.collationKey(key));

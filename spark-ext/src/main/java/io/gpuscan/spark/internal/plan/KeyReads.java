@@ -28,7 +28,10 @@ import org.apache.spark.sql.types.StructType;
 final class KeyReads {
   private KeyReads() {}
 
-  /** Empty unless the input gives batches, of a scan or of filters and projections of one. */
+  /**
+   * Empty unless the input is a file scan that can be narrowed, or one of our filters or
+   * projections on batches.
+   */
   static Optional<KeyRead> of(SparkPlan input, WindowJob job) {
     if (!(input instanceof ColumnsExec) && !canNarrow(input)) {
       return Optional.empty();
@@ -44,7 +47,10 @@ final class KeyReads {
         new KeyRead(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
   }
 
-  /** A copy of a scan lists its files again, and runs its own subqueries. */
+  /**
+   * Whether a scan is cheap and safe to copy. A copy lists its files again and reruns its
+   * subqueries, so the listing must be in memory, and it must have no subquery.
+   */
   private static boolean canNarrow(SparkPlan plan) {
     return plan instanceof FileSourceScanExec files
         && files.supportsColumnar()
@@ -63,7 +69,10 @@ final class KeyReads {
     return withColumns(files, read.$plus$plus(AttributeSet.apply(files.dataFilters())));
   }
 
-  /** The columns in the files come first. */
+  /**
+   * A copy of the scan that reads fewer columns from its files. Partition columns, which follow
+   * those in the output, are all kept.
+   */
   private static SparkPlan withColumns(FileSourceScanExec files, AttributeSet read) {
     StructField[] stored = files.requiredSchema().fields();
     List<Attribute> all = list(files.output());

@@ -12,7 +12,7 @@ final class LastStage {
 
   private LastStage() {}
 
-  /** The plan is a whole query, or one stage of an adaptive one. */
+  /** Marks the topmost windows that shuffle, in a whole query or one stage of an adaptive one. */
   static void mark(SparkPlan plan) {
     if (plan instanceof PrefixScanExec scan && scan.placement() != Placement.IN_PLACE) {
       scan.setTagValue(MARK, true);

@@ -11,9 +11,9 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 
 /**
- * Finds the windows whose partitions show in a query's result. {@code randomSplit}, {@code sample},
- * {@code rand(seed)} and {@code monotonically_increasing_id()} all go by a row's partition and its
- * place there, and users rely on them to give the same answer in every use of a DataFrame.
+ * Finds the windows whose partitions affect a query's result. {@code randomSplit}, {@code sample},
+ * {@code rand(seed)} and {@code monotonically_increasing_id()} all depend on a row's partition and
+ * its place there, and users rely on them to give the same answer in every use of a DataFrame.
  */
 final class PartitionObservers {
   private static final TreeNodeTag<Boolean> OBSERVED = new TreeNodeTag<>("gpuscan.observed");

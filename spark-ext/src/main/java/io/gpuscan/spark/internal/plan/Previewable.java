@@ -27,8 +27,9 @@ import org.apache.spark.sql.execution.datasources.PartitionedFile;
  */
 final class Previewable {
   /**
-   * Our filter gives a batch for each that it reads, so a preview can give up on it. Any other
-   * might read a whole partition to find its first rows.
+   * The operators that a preview can read through. Our filter gives a batch for each batch that it
+   * reads, so a preview can stop early. Spark's filter is not listed, since it might read a whole
+   * partition to find its first rows.
    */
   private static final List<Class<?>> STREAMING =
       List.of(
@@ -41,7 +42,10 @@ final class Previewable {
 
   private Previewable() {}
 
-  /** Empty for a window with partition keys, which needs none, and if it would call a UDF. */
+  /**
+   * How to preview a window's input. Empty if the window has partition keys and so needs no
+   * preview, if the input is costly to read twice, or if the preview would call the user's code.
+   */
   static Optional<PreviewInput> of(SparkPlan input, WindowJob job) {
     OptionalLong bytes =
         job.spec().keys().partition().isEmpty() ? bytes(input) : OptionalLong.empty();
@@ -56,10 +60,13 @@ final class Previewable {
     return callsUser ? Optional.empty() : Optional.of(new PreviewInput(bytes.getAsLong(), keys));
   }
 
-  /** The size of the source, if the plan is such an input. Its subqueries must have run. */
+  /**
+   * The size of the source, or empty if the plan is not cheap to read twice. The plan's subqueries
+   * must have run.
+   */
   private static OptionalLong bytes(SparkPlan plan) {
     SparkPlan stock = Comet.original(plan);
-    // Comet runs its own copies of a scan's subqueries.
+    // Skip a scan of Comet's that has subqueries: Comet runs copies of them, so these never ran.
     if (stock instanceof FileSourceScanExec files && (stock == plan || !hasSubquery(files))) {
       return OptionalLong.of(
           Arrays.stream(files.inputRDD().partitions())

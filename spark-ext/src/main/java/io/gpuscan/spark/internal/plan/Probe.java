@@ -16,7 +16,10 @@ import org.apache.spark.sql.types.DataTypes;
 final class Probe {
   private Probe() {}
 
-  /** The result of the function, with these values as its first argument and constants after. */
+  /**
+   * Aggregates the values, as the function's first argument. The constants replace the arguments
+   * that follow it.
+   */
   static Object evaluate(Expression function, List<Double> values, Object... constants) {
     List<Expression> children = new ArrayList<>(list(function.children()));
     children.set(0, new BoundReference(0, DataTypes.DoubleType, false));
@@ -29,7 +32,7 @@ final class Probe {
   private static <T> Object fold(TypedImperativeAggregate<T> function, List<Double> values) {
     T buffer = function.createAggregationBuffer();
     for (double value : values) {
-      // Each value gets a box of its own, as it does when it is read from a row.
+      // Box each value afresh, as reading a row does, so that equal values are not the same object.
       buffer = function.update(buffer, new GenericInternalRow(new Object[] {value}));
     }
     return function.eval(buffer);

@@ -31,7 +31,10 @@ public final class ProjectColumnsExec extends ColumnsExec {
     this.columns = columns;
   }
 
-  /** Spark's projection on an input of batches. Empty if it computes a nested value. */
+  /**
+   * Our equivalent of Spark's projection, on an input of batches. Empty if it computes a nested
+   * value, or reads one that we cannot.
+   */
   static Optional<SparkPlan> of(ProjectExec stock, SparkPlan input) {
     ProjectColumnsExec project =
         new ProjectColumnsExec(seq(stock.projectList()), wouldFuse(stock), input);

@@ -29,7 +29,10 @@ import scala.collection.Seq;
  * @param input the window's input, with no limit applied
  */
 record RankLimit(WindowExpression call, int limit, LogicalPlan input) {
-  /** From the node that Spark puts under a window whose rank is filtered. */
+  /**
+   * Finds the limit in the {@code WindowGroupLimit} that Spark puts under a window whose rank is
+   * filtered.
+   */
   static Optional<RankLimit> below(Window window, List<Expression> calls) {
     if (window.child() instanceof WindowGroupLimit group
         && same(group.partitionSpec(), window.partitionSpec())
@@ -40,8 +43,9 @@ record RankLimit(WindowExpression call, int limit, LogicalPlan input) {
   }
 
   /**
-   * From a limit above a window. Spark turns a filter on {@code row_number} into that where there
-   * are no partition keys, and moves it below the window only if all the functions are ranks.
+   * Finds the limit in a LIMIT above a window. With no partition keys, Spark turns a filter on
+   * {@code row_number} into a LIMIT, and leaves it above the window unless all the functions are
+   * ranks.
    */
   static Optional<RankLimit> above(Window window, List<Expression> calls, int limit) {
     return window.partitionSpec().isEmpty() && functions(window).allMatch(RankLimit::looksOnlyBack)
@@ -50,8 +54,8 @@ record RankLimit(WindowExpression call, int limit, LogicalPlan input) {
   }
 
   /**
-   * Whether rows beyond the limit may reach the window's functions. Any but a rank might fail on
-   * them, as a sum does that overflows, where Spark would never have computed it.
+   * Whether it is safe for rows beyond the limit to reach the window's functions. It is only if
+   * they are all ranks: a sum could overflow on a row that Spark would never have computed.
    */
   static boolean toleratesLosers(Window window) {
     return functions(window).map(WindowExpression::windowFunction).allMatch(RankLimit::isRank);

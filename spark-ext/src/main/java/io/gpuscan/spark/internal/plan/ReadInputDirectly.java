@@ -30,15 +30,19 @@ public final class ReadInputDirectly extends Rule<SparkPlan> {
         : rewritten;
   }
 
-  /** A window reads all its input, so it is safe to evaluate a batch ahead of it. */
+  /**
+   * Converts as much of a window's input to batches as it can. A window reads all of its input, so
+   * evaluating a whole batch at once raises no error that Spark would have missed.
+   */
   private static SparkPlan wholeInput(SparkPlan input) {
     SparkPlan bare = withoutConversions(input);
     return asBatches(bare).orElse(bare);
   }
 
   /**
-   * For an operator that may stop early: the plan without its outer conversions, or those under one
-   * projection. It may give either rows or batches.
+   * The input for an operator that may stop early, and so must not have a filter evaluated ahead of
+   * it. It removes only the conversions at the top, or those under one projection. The result may
+   * give either rows or batches.
    */
   public static SparkPlan direct(SparkPlan input) {
     SparkPlan bare = withoutConversions(input);
@@ -53,7 +57,9 @@ public final class ReadInputDirectly extends Rule<SparkPlan> {
     return isConversion(plan) ? withoutConversions(plan.children().head()) : plan;
   }
 
-  /** An equal of a plan of rows, if all of it down to the conversions can work on batches. */
+  /**
+   * The same plan on batches. Empty unless every operator down to the conversions has such a form.
+   */
   private static Optional<SparkPlan> asBatches(SparkPlan plan) {
     if (plan instanceof ColumnarToRowTransition && isConversion(plan)) {
       return Optional.of(plan.children().head());

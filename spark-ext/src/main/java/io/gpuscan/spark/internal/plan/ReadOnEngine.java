@@ -30,7 +30,10 @@ import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
 
 /** Lets the GPU read the Parquet scans that feed a window within its stage. */
 final class ReadOnEngine {
-  /** A task packs one decoded table at a time, and holds its payloads in pinned memory. */
+  /**
+   * How much to decode at once. It is modest, since a task holds a table's payloads in pinned
+   * memory.
+   */
   private static final long TABLE_BYTES = 32 << 20;
 
   /** The more rows a top-k limit sees at once, the more it drops. */
@@ -40,7 +43,10 @@ final class ReadOnEngine {
       Set.of(
           ParquetFileFormat.class.getName(), "org.apache.spark.sql.delta.DeltaParquetFileFormat");
 
-  /** None of these reads its input on another thread, or keeps a batch. */
+  /**
+   * The operators that may stand between the scan and the window. A decoded batch is valid only
+   * until the next is read, and none of these keeps a batch or reads on another thread.
+   */
   private static final List<Class<?>> PASSED =
       List.of(
           ColumnsExec.class,
@@ -55,7 +61,10 @@ final class ReadOnEngine {
 
   private ReadOnEngine() {}
 
-  /** The window's new input. Whether an executor has a GPU is found out there. */
+  /**
+   * Returns the window's input with our file format in its scans. Whether there is a GPU to read
+   * with is decided later, on each executor.
+   */
   static SparkPlan inputOf(PrefixScanExec window, SparkPlan input) {
     Settings settings = Settings.of(window.conf());
     if (!settings.flag(Setting.GPU_READER)
@@ -68,7 +77,7 @@ final class ReadOnEngine {
     return rewritten(input, window.topK().isPresent() ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
   }
 
-  /** Those that the scans of a window's input share. */
+  /** The reading metrics that the scans of a window's input share, if any has our file format. */
   static Optional<Metrics> metricsOf(SparkPlan input) {
     return scans(input)
         .flatMap(scan -> ours(scan).stream())
@@ -76,7 +85,7 @@ final class ReadOnEngine {
         .findFirst();
   }
 
-  /** For a job that wants only the first rows of a file. */
+  /** Undoes the swap of formats, for a preview, which wants only the first rows of a file. */
   static FileSourceScanExec withSparksReader(FileSourceScanExec scan) {
     return ours(scan).map(format -> withFormat(scan, format.original())).orElse(scan);
   }
@@ -110,7 +119,7 @@ final class ReadOnEngine {
     return PASSED.stream().anyMatch(type -> type.isInstance(plan));
   }
 
-  /** A scan with columns of {@code _metadata} asks its format for more than batches. */
+  /** Whether our format can serve a scan. It cannot supply the columns of {@code _metadata}. */
   private static boolean suits(FileSourceScanExec scan) {
     HadoopFsRelation files = scan.relation();
     return FORMATS.contains(files.fileFormat().getClass().getName())

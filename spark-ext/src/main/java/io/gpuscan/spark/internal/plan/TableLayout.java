@@ -97,12 +97,15 @@ final class TableLayout {
         name);
   }
 
-  /** A constant, as in ORDER BY 1, orders nothing. */
+  /** Leaves out constant keys, as in ORDER BY 1, since they order nothing. */
   static List<SortOrder> varying(Seq<SortOrder> order) {
     return list(order).stream().filter(key -> !key.child().foldable()).toList();
   }
 
-  /** The engines and the hash treat -0.0 and NaN as Spark's normalisation does. */
+  /**
+   * Strips Spark's normalisation of -0.0 and NaN from a key. Our sort and hash already treat them
+   * that way, so it would only cost a computed column.
+   */
   static Expression unnormalised(Expression key) {
     return key instanceof KnownFloatingPointNormalized known
             && known.child() instanceof NormalizeNaNAndZero normalise
@@ -110,7 +113,10 @@ final class TableLayout {
         : key;
   }
 
-  /** Inside a struct NULL is the least value, wherever the order puts a NULL key. */
+  /**
+   * The sort keys for one ORDER BY item. NULLS FIRST or LAST applies only to the key as a whole: a
+   * NULL field of a struct is always the least value.
+   */
   private List<SortKey> sortKeys(SortOrder order) {
     List<SortKey> keys = new ArrayList<>();
     for (Expression column : KeyColumns.of(order.child())) {

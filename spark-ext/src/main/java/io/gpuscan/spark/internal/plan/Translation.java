@@ -10,8 +10,8 @@ import org.apache.spark.sql.types.DataType;
 /**
  * One window expression as the engines' functions.
  *
- * @param resultTypes of the results of each function in turn
- * @param finish makes the expression's value of those results
+ * @param resultTypes the types of the results of each function in turn
+ * @param finish builds the expression that computes the final value from those results
  */
 record Translation(
     List<WindowFunction> functions,

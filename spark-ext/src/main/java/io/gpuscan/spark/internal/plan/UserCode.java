@@ -22,7 +22,10 @@ final class UserCode {
     return expressions.stream().<Expression>flatMap(Trees::all).anyMatch(UserCode::isCall);
   }
 
-  /** Spark invokes methods for many of its own functions too, so there the class decides. */
+  /**
+   * Whether one node calls the user's code. Spark implements many of its own functions as method
+   * calls too, so for those the class of the method decides.
+   */
   private static boolean isCall(Expression node) {
     if (node instanceof StaticInvoke call) {
       return isForeign(call.staticObject());

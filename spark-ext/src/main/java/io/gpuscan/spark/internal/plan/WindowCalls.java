@@ -28,7 +28,9 @@ public final class WindowCalls implements Serializable {
     return calls.stream().flatMap(Trees::all).filter(WindowCalls::isInput).distinct().toList();
   }
 
-  /** The calls as ordinary expressions, over what their inputs have become. */
+  /**
+   * Rebuilds the calls as ordinary expressions, over the inputs as Spark has since rewritten them.
+   */
   List<Expression> over(List<Expression> inputs) {
     return bound.stream().map(call -> Trees.unbind(call, inputs)).toList();
   }

@@ -21,7 +21,7 @@ abstract class WindowPartitioning extends JavaExpression implements Partitioning
     return 0;
   }
 
-  /** As for Spark's ranges: no other input can be made to match it. */
+  /** Says, as Spark's range partitioning does, that no other input can be shuffled to match it. */
   @Override
   public final ShuffleSpec createShuffleSpec(ClusteredDistribution distribution) {
     return new RangeShuffleSpec(numPartitions(), distribution);

@@ -62,11 +62,13 @@ import org.apache.spark.sql.types.FloatType;
  * @param ordered whether the input's rows come in the same order each time
  */
 record Drifts(Map<ExprId, Drift> columns, boolean ordered) {
-  /** Catalyst calls these nondeterministic, yet they depend only on a row's place in its input. */
+  /** Catalyst calls these nondeterministic, yet they repeat if the rows come in the same order. */
   private static final List<Class<?>> POSITIONAL =
       List.of(Rand.class, Randn.class, Uuid.class, Shuffle.class, MonotonicallyIncreasingID.class);
 
-  /** These too, and they depend only on its partition or its file. */
+  /**
+   * Catalyst calls these nondeterministic too, but they depend only on the partition or the file.
+   */
   private static final List<Class<?>> BY_PARTITION =
       List.of(
           SparkPartitionID.class,
@@ -94,7 +96,10 @@ record Drifts(Map<ExprId, Drift> columns, boolean ordered) {
           PearsonCorrelation.class,
           Product.class);
 
-  /** Functions with no steps, in which a rounding error stays one. */
+  /**
+   * Functions whose result moves only a little when an argument does. Any other, such as a
+   * comparison, can turn a rounding error into a different value.
+   */
   private static final List<Class<?>> CONTINUOUS =
       List.of(
           Add.class,

@@ -22,7 +22,7 @@ import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 public record Rerun(boolean keepsRows, boolean keepsOrder, Map<ExprId, Drift> drifting) {
   static final Rerun UNKNOWN = new Rerun(false, false, Map.of());
 
-  /** For a plan that is about to run as the given RDD, which knows whether it has shuffles. */
+  /** Analyses a plan whose RDD has been built. The RDD tells whether its rows keep their order. */
   public static Rerun of(LogicalPlan plan, RDD<?> rdd) {
     if (TaskRdd.isIndeterminate(rdd)) {
       return UNKNOWN;
@@ -33,8 +33,8 @@ public record Rerun(boolean keepsRows, boolean keepsOrder, Map<ExprId, Drift> dr
   }
 
   /**
-   * For a plan whose operators are not chosen yet. It takes the windows in it to keep the order of
-   * their input, as ours do.
+   * Analyses a plan whose operators have not been chosen yet. It assumes that the windows in it
+   * keep the order of their input, as ours do.
    *
    * @param query the whole query, which defines the plan's common table expressions
    */

@@ -55,7 +55,7 @@ import org.apache.spark.sql.execution.columnar.InMemoryRelation;
  * that is the same whichever plugin runs it.
  */
 final class RerunAnalysis {
-  /** They pass rows on in their order, with no shuffle. */
+  /** Operators that pass rows on in their order, with no shuffle. */
   private static final List<Class<?>> NARROW =
       List.of(
           Project.class,
@@ -74,18 +74,20 @@ final class RerunAnalysis {
           MapPartitions.class,
           TypedFilter.class);
 
-  /** The same for Python's operators, whose classes differ between versions of Spark. */
+  /** Python's operators of that kind. They go by name, as their classes differ between versions. */
   private static final Pattern NARROW_PYTHON =
       Pattern.compile(".*(EvalPython|MapIn|AttachDistributedSequence).*");
 
-  /** The user's code sees the rows of each group in the order that they arrive. */
+  /** Operators that hand each group to the user's code, in whatever order its rows arrived. */
   private static final Pattern GROUPED_CODE = Pattern.compile(".*(MapGroups|CoGroup).*");
 
   private final LogicalPlan query;
   private final Predicate<LogicalPlan> keepsOrder;
   private final Map<Long, Rerun> commonTables = new HashMap<>();
 
-  /** The predicate names more operators that are known to keep the order of their input. */
+  /**
+   * @param keepsOrder accepts further operators that are known to keep the order of their input
+   */
   RerunAnalysis(LogicalPlan query, Predicate<LogicalPlan> keepsOrder) {
     this.query = query;
     this.keepsOrder = keepsOrder;
@@ -151,7 +153,7 @@ final class RerunAnalysis {
     } else if (plan.expressions().nonEmpty() || isNarrow(plan) || plan instanceof GlobalLimit) {
       return list(plan.expressions());
     }
-    // DISTINCT and a repartition with no keys go by whole rows.
+    // DISTINCT and a repartition with no keys have no expressions, and depend on every column.
     return list(plan.children()).stream().flatMap(child -> list(child.output()).stream()).toList();
   }
 
@@ -212,7 +214,7 @@ final class RerunAnalysis {
             .findFirst()
             .map(node -> node.children().head());
     if (definition.isPresent() && !commonTables.containsKey(table.cteId())) {
-      // A recursive one finds this while its own analysis is under way.
+      // Enter a placeholder first, so that a recursive table does not analyse itself for ever.
       commonTables.put(table.cteId(), Rerun.UNKNOWN);
       commonTables.put(table.cteId(), of(definition.get()));
     }
@@ -221,7 +223,7 @@ final class RerunAnalysis {
         .orElse(Rerun.UNKNOWN);
   }
 
-  /** Cached blocks are lost with their executor too. */
+  /** Analyses the plan behind a cache, since Spark recomputes cached blocks that are lost. */
   private Rerun ofCache(InMemoryRelation cached) {
     SparkPlan plan =
         cached.cachedPlan() instanceof AdaptiveSparkPlanExec adaptive
@@ -234,7 +236,7 @@ final class RerunAnalysis {
         .orElse(Rerun.UNKNOWN);
   }
 
-  /** A rerun of some columns, for a leaf that gives them new ids. */
+  /** Restates a rerun for a leaf, such as a cache, that shows the same columns under new ids. */
   private static Rerun renamed(Rerun rerun, List<Attribute> columns, LogicalPlan leaf) {
     List<Attribute> output = list(leaf.output());
     if (output.size() != columns.size()) {

@@ -41,7 +41,10 @@ public final class Divider {
   private final long tableBytes;
   private final int tableRows;
 
-  /** It works within the memory of one step, and aims for parts that fit one. */
+  /**
+   * @param stepBytes the memory of one step. The divider works within it, and aims for parts that
+   *     fit it.
+   */
   public Divider(WindowSpec spec, TaskScope scope, PayloadStore store, long stepBytes) {
     this.spec = spec;
     this.scope = scope;
@@ -55,7 +58,8 @@ public final class Divider {
   }
 
   /**
-   * Either several parts, or one whose rows all tie. A part may still be too large.
+   * Returns several parts, or just one if all the rows tie. A part may still be too large, and the
+   * caller then divides it again.
    *
    * @param depth how many of the window's sort keys to divide by
    */
@@ -90,7 +94,10 @@ public final class Divider {
     return joined(buckets, cuts, Math.min(stepBytes, bytes - 1));
   }
 
-  /** The same rows in parts that fit a step, or at least are smaller. Their order is kept. */
+  /**
+   * Divides rows that all tie by their position, since no key can divide them. Each part fits a
+   * step, and has at most half of the rows' bytes, or else is a single row.
+   */
   public List<Part> chop(List<Slice> rows) {
     long most = Math.min(stepBytes, Slice.workingBytes(rows, spec) / 2);
     List<Part> parts = new ArrayList<>();
@@ -117,7 +124,7 @@ public final class Divider {
     int stride = rows.size() / MAX_SAMPLED_SLICES + 1;
     List<Slice> sampled =
         IntStream.range(0, rows.size()).filter(i -> i % stride == 0).mapToObj(rows::get).toList();
-    // The samples are copied and sorted, which takes the working memory of as many rows twice over.
+    // Sorting the samples takes twice their working memory, so limit them to a quarter of a step.
     int capacity =
         (int) Math.max(2, Math.min(MAX_SAMPLES, stepBytes / 4 / (bytes / Slice.rows(rows) + 64)));
     KeySample.Rate rate =
@@ -147,7 +154,7 @@ public final class Divider {
     }
   }
 
-  /** Joins neighbouring buckets, as far as they fit. */
+  /** Merges neighbouring buckets into parts of at most {@code most} bytes. */
   private List<Part> joined(List<List<Slice>> buckets, Cuts cuts, long most) {
     List<Part> parts = new ArrayList<>();
     long bytes = 0;

@@ -14,7 +14,9 @@ import org.apache.spark.unsafe.Platform;
 public final class PayloadPages {
   private static final long MAX_PAGE_BYTES = 1 << 20;
 
-  /** So many pages are held whatever is granted, or every payload could be a spill of its own. */
+  /**
+   * It keeps this many pages even if Spark grants no memory, or each payload could cause a spill.
+   */
   private static final int MIN_PAGES = 2;
 
   private final TaskScope scope;
@@ -26,14 +28,19 @@ public final class PayloadPages {
   private long reserved;
   private boolean refused;
 
-  /** The source is asked for the memory of each new page. */
+  /**
+   * @param source asked for each new page, so that the kind of memory can change as rows arrive
+   */
   public PayloadPages(TaskScope scope, Supplier<Memory> source) {
     this.source = source;
     this.scope = scope;
     this.pageBytes = Math.min(MAX_PAGE_BYTES, scope.conf().taskBytes() / 32);
   }
 
-  /** Empty if there is no room. Asking for a copy after {@link #free} throws. */
+  /**
+   * Copies a payload, and returns a way to read the copy, which throws after {@link #free}. Empty
+   * if there is no room.
+   */
   public Optional<Supplier<Payload>> keep(Payload payload) {
     int size = payload.size();
     if (!hasRoom(size)) {

@@ -36,7 +36,10 @@ public final class PayloadStore {
       return rows;
     }
 
-    /** Read while the payload was still in cache. A spilled one keeps only those with text. */
+    /**
+     * Where its columns lie, as noted on arrival while the payload was still in the CPU's cache.
+     * Once it is spilled only the string columns are listed, for their sizes.
+     */
     public List<NarrowColumn.Run> runs() {
       return runs;
     }
@@ -62,7 +65,9 @@ public final class PayloadStore {
   private long fingerprint;
   private SpillFile file;
 
-  /** The function chooses the memory for a new page, from the number of rows so far. */
+  /**
+   * @param memory chooses the memory for a new page, given the number of rows received so far
+   */
   public PayloadStore(TaskScope scope, List<ColumnType> types, LongFunction<Memory> memory) {
     this.scope = scope;
     this.types = types;
@@ -87,7 +92,7 @@ public final class PayloadStore {
     return received.stream().map(Received::rows).toList();
   }
 
-  /** Of all the rows received. */
+  /** The sum of the fingerprints of all the payloads received. */
   public long fingerprint() {
     return fingerprint;
   }

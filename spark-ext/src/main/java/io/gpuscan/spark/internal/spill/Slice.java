@@ -21,12 +21,12 @@ public record Slice(PayloadStore.Stored stored, int from, int to) {
     return new Slice(stored, newFrom, newTo);
   }
 
-  /** Whether it is all of a payload that lies off the heap. */
+  /** Whether it covers a whole payload that has not been spilled. */
   public boolean isWholeInMemory() {
     return !stored.isSpilled() && rows() == stored.rows();
   }
 
-  /** Takes the strings to be of even length, so it is exact only for a whole payload. */
+  /** An estimate that assumes strings of equal length, so it is exact only for a whole payload. */
   long stringBytes() {
     return (long) ((double) stored.stringBytes() * rows() / stored.rows());
   }

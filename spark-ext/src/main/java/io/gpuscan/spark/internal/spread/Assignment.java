@@ -9,7 +9,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 /**
  * What one task of a window reads.
  *
- * @param split null if those rows are whole keys
+ * @param split what the task is told about the rest of its split key, or null if it reads only
+ *     whole keys
  */
 record Assignment(List<RowShuffle.Read> reads, WindowJob.Context split) {
   static Assignment whole(List<Bucket> buckets) {

@@ -11,9 +11,10 @@ import java.util.Optional;
  * What the driver knows of one bucket of a written shuffle.
  *
  * @param bytes the working memory that its rows need
- * @param seam what it shares with the bucket before
- * @param followsMinorCut whether a task should not start with it
- * @param totals one for each of {@link Needs#states}, if they were tallied
+ * @param seam whether it continues the key, or the group of ties, of the bucket before it
+ * @param followsMinorCut whether the cut before it only sets a halo apart, so that it belongs in
+ *     the same task as the bucket before it
+ * @param totals one for each of {@link Needs#states}, if the map tasks added them up while packing
  */
 record Bucket(
     RowShuffle shuffle,
@@ -33,7 +34,7 @@ record Bucket(
     return new Bucket(shuffle, index, rows, otherBytes, fingerprint, seam, followsMinorCut, totals);
   }
 
-  /** As few reads as cover some buckets. */
+  /** The reads that fetch these buckets. Neighbouring buckets of one shuffle share a read. */
   static List<RowShuffle.Read> reads(List<Bucket> buckets) {
     List<RowShuffle.Read> reads = new ArrayList<>();
     for (int from = 0, to = 1; to <= buckets.size(); to++) {

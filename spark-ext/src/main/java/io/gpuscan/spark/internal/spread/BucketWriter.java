@@ -35,12 +35,12 @@ final class BucketWriter {
 
   record Written(List<Bucket> buckets, List<byte[]> samples, long bytes) {}
 
-  /** With no samples. */
+  /** Writes the shuffle without sampling its keys, for a window whose buckets will not be cut. */
   Written write(Bucketing bucketing) {
     return write(bucketing, new KeySample.Rate(0, 0, 0), 0);
   }
 
-  /** One task in so many samples its keys. */
+  /** Writes the shuffle, and has one map task in every {@code sampledEvery} sample its keys. */
   Written write(Bucketing bucketing, Sampler.Method sampling, int sampledEvery) {
     MapReports reports =
         MapReports.register(
@@ -49,7 +49,10 @@ final class BucketWriter {
     return write(maps.shuffle(job, bucketing, Optional.of(reporting)), bucketing, reports);
   }
 
-  /** Shuffles the buckets that have cuts again. Returns all the buckets, with those in pieces. */
+  /**
+   * Shuffles the rows of the hot buckets a second time, by their cuts. Returns all the buckets in
+   * order, with each hot one replaced by its pieces.
+   */
   List<Bucket> cut(List<Bucket> buckets, Cuts cuts, TaskSizes sizes) {
     return withHotOnesCut(buckets, cuts, repack(buckets, cuts, sizes));
   }
@@ -121,7 +124,8 @@ final class BucketWriter {
         all.add(bucket);
         continue;
       }
-      // The second cuts saw only this bucket, and not that its ties go on in a neighbour.
+      // The new cuts were chosen from this bucket alone. If it shares a group of ties with a
+      // neighbour, they could not know that, so every seam inside it is marked as one of ties.
       boolean tied =
           first.stream()
               .skip(bucket.index())

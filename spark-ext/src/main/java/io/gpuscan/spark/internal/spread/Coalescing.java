@@ -16,20 +16,24 @@ import org.apache.spark.sql.internal.SQLConf;
  * Adaptive execution's settings for merging small partitions.
  *
  * @param fewest the partitions that a large shuffle should have at least
- * @param sizesFiles whether the settings decide the size of our tasks, though smaller ones are
- *     faster
+ * @param sizesFiles whether our tasks must follow these settings, because each task becomes an
+ *     output file or the user has set one of them. Otherwise we use smaller tasks, which are
+ *     faster.
  */
 public record Coalescing(long leastBytes, long advisoryBytes, int fewest, boolean sizesFiles) {
   public static boolean isOn(SQLConf conf) {
     return conf.adaptiveExecutionEnabled() && conf.coalesceShufflePartitionsEnabled();
   }
 
-  /** No partition is meant to be smaller. */
+  /** The size below which adaptive execution merges a partition into a neighbour. */
   public static long leastBytes(SQLConf conf) {
     return (Long) conf.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE());
   }
 
-  /** The partitions of a query's last stage are its result, and a write makes a file of each. */
+  /**
+   * Reads the settings. They bind only the last stage of a query, because its partitions are the
+   * result, and a write makes a file of each.
+   */
   static Coalescing of(SQLConf conf, SparkContext context, boolean lastStage) {
     boolean parallel = (Boolean) conf.getConf(SQLConf.COALESCE_PARTITIONS_PARALLELISM_FIRST());
     boolean asked =
@@ -48,12 +52,15 @@ public record Coalescing(long leastBytes, long advisoryBytes, int fewest, boolea
         isOn(conf) && lastStage && (asked || mayWriteFiles(context)));
   }
 
-  /** The size of a partition, from that of the whole shuffle. */
+  /** The size that adaptive execution would give each partition of a shuffle of this total size. */
   long bytesPerTask(long total) {
     return Math.max(leastBytes, Math.min(advisoryBytes, (total + fewest - 1) / fewest));
   }
 
-  /** A command such as Delta's writes from a query of its own, so the outermost one counts too. */
+  /**
+   * Whether the running query is a command that may write files. A command such as Delta's does its
+   * writing in a nested query, so the outermost query is checked as well as the current one.
+   */
   private static boolean mayWriteFiles(SparkContext context) {
     return Stream.of(SQLExecution.EXECUTION_ID_KEY(), SQLExecution.EXECUTION_ROOT_ID_KEY())
         .map(context::getLocalProperty)

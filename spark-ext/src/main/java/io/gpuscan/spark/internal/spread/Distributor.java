@@ -48,7 +48,10 @@ public final class Distributor {
   private final RDD<Object> input;
   private final MapStage maps;
 
-  /** Operators whose identities are equal plans share a shuffle. */
+  /**
+   * @param identity the operator without the details that do not affect its shuffle. Operators of
+   *     one query whose identities are equal plans share a shuffle.
+   */
   public Distributor(
       WindowJob job, SparkPlan operator, SparkPlan identity, LogicalPlan logicalChild) {
     this.job = job;
@@ -107,7 +110,11 @@ public final class Distributor {
     return read(job.spec(), OptionalInt.empty(), () -> spreader.coalesced(maxBuckets));
   }
 
-  /** Tasks of even size, between which a key may be split. The keys are the window's own. */
+  /**
+   * Tasks of even size, between which a key may be split.
+   *
+   * @param keys the window's partition keys, followed by its order keys
+   */
   public RDD<ColumnarBatch> spread(
       List<SortOrder> keys, int maxBuckets, boolean lastStage, Optional<PreviewInput> previewable) {
     TaskSizes.Targets targets = targets();
@@ -115,7 +122,7 @@ public final class Distributor {
     int limit = isGlobal() ? conf.numShufflePartitions() : maxBuckets;
     OptionalInt partitions = promised(() -> targets.partitions(targets.buckets(limit)));
     Spreader spreader = new Spreader(splitting, maps, targets, coalescing(lastStage));
-    // A preview would size the tasks for rows that the limit drops.
+    // No preview under a top-k limit: it would size the tasks for rows that the limit drops.
     Optional<PreviewInput> previewed = job.topK() == null ? previewable : Optional.empty();
     return read(
         splitting.job().spec(),
@@ -123,9 +130,13 @@ public final class Distributor {
         () -> spreader.spread(limit, partitions.orElse(Integer.MAX_VALUE), previewed));
   }
 
-  /** Tasks that depend only on the keys of the rows. A window with keys must be coalescing. */
+  /**
+   * Tasks that depend only on the keys of the rows. For a window with partition keys, call this
+   * only if adaptive coalescing is on.
+   */
   public RDD<ColumnarBatch> repeatable(List<SortOrder> keys, int maxBuckets) {
-    // How many losers of a top-k limit remain depends on the width of the rows.
+    // Drop no rows early for a top-k limit. How many would be dropped depends on the width of the
+    // rows, so the tasks would change with the columns that the query reads.
     WindowJob all = job.withAllRows();
     if (!isGlobal()) {
       RepeatableSpreader spreader = new RepeatableSpreader(Splitting.none(all), maps);
@@ -146,7 +157,10 @@ public final class Distributor {
     return job.spec().keys().partition().isEmpty();
   }
 
-  /** Without adaptive execution, Spark needs the number of partitions before any job has run. */
+  /**
+   * The number of partitions to declare now, or empty if that can wait for the map stage. Without
+   * adaptive execution, Spark needs the number before any job has run.
+   */
   private OptionalInt promised(IntSupplier partitions) {
     return conf.adaptiveExecutionEnabled()
         ? OptionalInt.empty()
@@ -179,7 +193,10 @@ public final class Distributor {
         input.sparkContext(), ColumnarBatch.class, tasks, shared.value().partitions, determinism());
   }
 
-  /** Spark reports an observed metric from one copy of the input, even if that one never ran. */
+  /**
+   * Whether the input has an {@code observe()}. Its shuffle is then not shared, because Spark
+   * reports an observed metric from one copy of the input, even if that copy never ran.
+   */
   private boolean isObserved() {
     return Trees.all(child).anyMatch(CollectMetricsExec.class::isInstance);
   }
@@ -188,7 +205,10 @@ public final class Distributor {
     return Rerun.of(logicalChild, input);
   }
 
-  /** A task puts the rows that it receives back in the order of the input. */
+  /**
+   * What Spark may assume of our output if it is computed again. A task restores the order of its
+   * input, so the output is as deterministic as the input, unless the input's values may change.
+   */
   private Enumeration.Value determinism() {
     return TaskRdd.keepsOrder(input) && !rerun().keeps(list(child.output()).stream())
         ? DeterministicLevel.UNORDERED()

@@ -26,10 +26,10 @@ final class MapReports extends AccumulatorV2<MapReport, MapReports> {
 
   private final int buckets;
 
-  /** On an executor. */
+  /** The report of the one task that holds this copy of the accumulator, on an executor. */
   private MapReport own;
 
-  // On the driver.
+  // The tasks that have been counted. This and the fields below are used only on the driver.
   private final BitSet reported = new BitSet();
   private final transient UnaryOperator<List<byte[]>> merger;
   private List<byte[]> samples = new ArrayList<>();
@@ -45,7 +45,9 @@ final class MapReports extends AccumulatorV2<MapReport, MapReports> {
     this.merger = merger;
   }
 
-  /** The merger joins samples into fewer, if it can. */
+  /**
+   * @param merger combines the samples of several tasks into fewer, or returns them unchanged
+   */
   static MapReports register(
       SparkContext context, int buckets, UnaryOperator<List<byte[]>> merger) {
     MapReports reports = new MapReports(buckets, merger);
@@ -85,7 +87,9 @@ final class MapReports extends AccumulatorV2<MapReport, MapReports> {
   }
 
   /**
-   * Call it once, after the stage. Each bucket is linked to the one before by the function's cut.
+   * Turns the reports into buckets. Call it once, after the stage has finished.
+   *
+   * @param cutBefore gives the cut between a bucket and the one before it, if there is one
    */
   synchronized List<Bucket> takeBuckets(
       RowShuffle shuffle, int tasks, WindowSpec spec, IntFunction<Optional<Cut>> cutBefore) {
@@ -116,7 +120,7 @@ final class MapReports extends AccumulatorV2<MapReport, MapReports> {
     return own == null && reported.isEmpty();
   }
 
-  /** Spark copies it only to send a blank one to the tasks. */
+  /** Returns an empty accumulator, since Spark makes a copy only to send an empty one to tasks. */
   @Override
   public MapReports copy() {
     return new MapReports(buckets);

@@ -58,7 +58,8 @@ record MapStage(RDD<Object> input, QueryShuffles query) {
   }
 
   /**
-   * Text may repay compression. Narrowed numbers do not, and nor do keys, which are mostly short.
+   * Whether the rows hold strings or nested values that are not keys. Only those may be worth
+   * compressing: numbers are already narrowed, and string keys are mostly short.
    */
   private static boolean carriesText(WindowSpec spec) {
     List<Integer> keys =

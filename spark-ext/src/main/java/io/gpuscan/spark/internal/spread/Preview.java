@@ -31,12 +31,15 @@ final class Preview {
   /** Enough samples for pieces that are even within a few percent. */
   private static final int SAMPLES_PER_PIECE = 400;
 
-  /** A filter may leave few rows of each batch, and then the preview makes do with those. */
+  /** Bounds what a task reads. Behind a selective filter, the preview settles for fewer samples. */
   private static final int MAX_BATCHES = 64;
 
   private Preview() {}
 
-  /** Runs one wave of short tasks. Empty if their rows give no place to cut. */
+  /**
+   * Samples the input with at most one short task for each core, and chooses cuts from the samples.
+   * Empty if they give no place to cut.
+   */
   static Optional<Cuts> cuts(WindowJob job, RDD<Object> whole, PreviewInput source, int pieces) {
     RDD<Object> input = source.keyRead().map(keys -> TaskRdd.of(keys.plan())).orElse(whole);
     List<Expression> columns =

@@ -34,7 +34,7 @@ final class Reducers {
 
   private static final long MIN_WITNESS_BYTES = 4 << 10;
 
-  /** A halo may be as large as a task's budget, or as this many pieces. */
+  /** A halo may be as large as a task's budget or as this many pieces, whichever is more. */
   private static final int MAX_HALO_PIECES = 4;
 
   private final WindowJob job;
@@ -43,7 +43,10 @@ final class Reducers {
   private final boolean alwaysSplits;
   private final Needs needs;
 
-  /** If it always splits, a key keeps its several tasks even where they cannot be stitched. */
+  /**
+   * @param alwaysSplits true if the layout of the tasks must not depend on the values. A key that
+   *     cannot be stitched then keeps its several tasks, and each evaluates the whole key.
+   */
   Reducers(WindowJob job, SparkContext context, long targetBytes, boolean alwaysSplits) {
     this.alwaysSplits = alwaysSplits;
     this.job = job;
@@ -52,7 +55,10 @@ final class Reducers {
     needs = new Needs(job.spec());
   }
 
-  /** In the order of the buckets. This runs a job if some split key was not tallied. */
+  /**
+   * Returns the tasks in the order of the buckets. If the map tasks did not add up the summaries
+   * that a split key needs, this runs a job to compute them.
+   */
   List<Assignment> assign(List<Bucket> buckets) {
     List<List<Bucket>> keys =
         TaskSizes.runs(buckets, at -> buckets.get(at).seam() == Cut.Seam.NOTHING);
@@ -86,7 +92,10 @@ final class Reducers {
     return key.size() > 1 && groups(key).stream().filter(Reducers::hasRows).count() > 1;
   }
 
-  /** A task lies all inside or all outside a group of ties that has several buckets. */
+  /**
+   * Groups the buckets of one key into tasks. Where a group of ties spans several buckets, a task
+   * holds either only buckets of that group, or none of them.
+   */
   private List<List<Bucket>> groups(List<Bucket> key) {
     IntPredicate tied = at -> at < key.size() && key.get(at).seam() == Cut.Seam.TIES;
     return TaskSizes.runs(key, at -> !tied.test(at) && (tied.test(at - 1) || tied.test(at + 1)))
@@ -99,7 +108,7 @@ final class Reducers {
     return buckets.stream().anyMatch(bucket -> bucket.rows() > 0);
   }
 
-  /** Empty if the key must stay whole. */
+  /** The tasks of a split key, each with its carry and halo. Empty if the key must stay whole. */
   private Optional<List<Assignment>> stitch(List<Bucket> key, Map<Bucket, Summary> summaries) {
     List<Piece> pieces =
         key.stream()
@@ -145,7 +154,10 @@ final class Reducers {
     }
   }
 
-  /** Each task evaluates the whole key, and returns only its own rows. No cut may part ties. */
+  /**
+   * The fallback for a key that cannot be stitched but must keep its tasks: each task evaluates the
+   * whole key, and returns only its own rows. This is right only if no cut separates tied rows.
+   */
   private List<Assignment> slices(List<Bucket> key, Map<Bucket, Summary> summaries) {
     long fingerprint = key.stream().mapToLong(Bucket::fingerprint).sum();
     List<Assignment> tasks = new ArrayList<>();
@@ -199,7 +211,11 @@ final class Reducers {
             List.of(job.summarise(input.get(), fingerprint, witnessBytes, task)).iterator());
   }
 
-  /** False too if the order of the terms could decide an overflow, an infinity or a NaN. */
+  /**
+   * Whether the totals that the map tasks added up can serve as the key's summaries. They cannot if
+   * the order of the terms could decide an overflow, an infinity or a NaN, since they were added in
+   * input order.
+   */
   private boolean addsUp(List<Bucket> key) {
     List<Aggregate> aggregates = List.copyOf(needs.states().values());
     if (!needs.addUp()

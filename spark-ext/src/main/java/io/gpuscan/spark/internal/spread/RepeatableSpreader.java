@@ -18,7 +18,7 @@ import java.util.TreeMap;
 final class RepeatableSpreader {
   private static final int MAX_PIECES = 64;
 
-  /** Setting a frequent value apart takes two cuts. */
+  /** A value with very many rows gets a cut on each side, so each piece may turn into two tasks. */
   static final int MAX_GLOBAL_TASKS = 2 * MAX_PIECES + 1;
 
   private static final int SAMPLES = 64 * MAX_PIECES;
@@ -27,10 +27,10 @@ final class RepeatableSpreader {
   /** Below this, one task is done before a second shuffle could start. */
   private static final long MIN_SPLIT_ROWS = 1 << 19;
 
-  /** What any row is taken to need in working memory. */
+  /** The working memory that every row is assumed to need, whatever its real columns are. */
   private static final long WORKING_ROW_BYTES = 128;
 
-  /** And in a shuffle. */
+  /** The bytes that every row is assumed to take in a shuffle. */
   private static final long SHUFFLED_ROW_BYTES = 32;
 
   private final Splitting splitting;
@@ -72,7 +72,7 @@ final class RepeatableSpreader {
         Cuts.forTasks(job.spec(), all.samples(), toCut, rows / pieces + 1, false)
             .map(cuts -> writer.cut(all.buckets(), cuts, new TaskSizes(all.buckets(), targets)))
             .orElse(all.buckets());
-    // With a target of no bytes, each piece is a task.
+    // A target size of 0 stops pieces from being merged, so each becomes a task of its own.
     return new Reducers(job, maps.context(), 0, true).assign(buckets);
   }
 }

@@ -17,20 +17,21 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /**
- * How far the keys of a window may be divided between tasks. What those tasks are told of each
- * other is not recomputed with a lost input, so the input has to come back as it was.
+ * How far the keys of a window may be divided between tasks. The carries of a split key are
+ * computed once, and are not updated if Spark recomputes a lost input. So a key may be split only
+ * if that input is sure to come back as it was.
  *
- * @param job with the tie-breakers that a divided key needs
+ * @param job the window's job, with the tie-breakers that a split key needs
  * @param fingerprinted the columns whose bits must be the same in a recomputed input
  */
 record Splitting(Grain grain, WindowJob job, BitSet fingerprinted) {
-  /** What always stays in one task. */
+  /** The smallest set of rows that must stay together in one task. */
   enum Grain {
     /** All the keys of a bucket. */
     BUCKET,
     /** The rows that tie on the window's keys. */
     TIES,
-    /** Those of them that come from one partition of the input. */
+    /** The rows that tie and also come from the same partition of the input. */
     ORIGIN
   }
 
@@ -38,7 +39,9 @@ record Splitting(Grain grain, WindowJob job, BitSet fingerprinted) {
     return new Splitting(Grain.BUCKET, job, new BitSet());
   }
 
-  /** The keys are the window's partition and order keys. */
+  /**
+   * @param keys the window's partition keys, followed by its order keys
+   */
   static Splitting of(WindowJob job, SparkPlan child, Rerun rerun, List<SortOrder> keys) {
     WindowSpec spec = job.spec();
     List<Attribute> input = list(child.output());
@@ -53,18 +56,22 @@ record Splitting(Grain grain, WindowJob job, BitSet fingerprinted) {
         rerun.keepsRows()
             && spec.keys().all().stream().allMatch(key -> exact.get(key.column()))
             && spec.inputColumns().stream().noneMatch(column -> drift.apply(column) == Drift.ANY)
-            // Which losers of a top-k limit remain depends on the order of the input.
+            // Rows that a top-k limit drops early depend on the input's order, so that must repeat.
             && (job.topK() == null || rerun.keepsOrder());
     if (!comesBack || (!breakers.isEmpty() && Ties.areOrdered(child, keys))) {
       return none(job);
     }
-    // A rounding error could move a row across a cut that compares it.
+    // A cut between tied rows compares the tie-breakers. If one of those is recomputed with another
+    // rounding error, its row could land on the other side of the cut.
     boolean cutsTies = breakers.stream().allMatch(key -> exact.get(key.column()));
     return new Splitting(
         cutsTies ? Grain.ORIGIN : Grain.TIES, job.withSpec(spec.withTieBreakers(breakers)), exact);
   }
 
-  /** Whatever is read of a window, its tied rows must then come in the same order. */
+  /**
+   * Gives up splitting if it would need tie-breakers. They are the arguments of the functions, so
+   * they would make the order of tied rows depend on which results the query reads.
+   */
   Splitting withoutTieBreakers(WindowJob plain) {
     return job.spec().keys().tieBreakers().isEmpty() ? this : none(plain);
   }

@@ -39,9 +39,9 @@ final class Spreader {
   }
 
   /**
-   * Hot buckets are shuffled again, by their cuts.
+   * Writes the shuffle, and then shuffles any hot bucket a second time to cut it into pieces.
    *
-   * @param mostTasks a bound on the tasks, which is at least the buckets
+   * @param mostTasks the most tasks that may result, which is at least the number of buckets
    */
   List<Assignment> spread(int maxBuckets, int mostTasks, Optional<PreviewInput> previewable) {
     int buckets = buckets(maxBuckets);
@@ -64,7 +64,7 @@ final class Spreader {
 
     TaskSizes sizes = sizes(first);
     int spare = mostTasks - bucketing.fullBuckets();
-    // Setting a hot value apart takes two more cuts.
+    // Aim for half of the spare tasks, since a hot value needs an extra cut on each side.
     long pieceRows = sizes.pieceBytes(spare / 2) / job.spec().rowBytes() + 1;
     List<Bucket> all =
         Cuts.forTasks(job.spec(), first.samples(), sizes.hotBuckets(spare / 2), pieceRows, cutsTies)
@@ -74,7 +74,10 @@ final class Spreader {
     return reducers(sizes.targetBytes()).assign(all);
   }
 
-  /** Tasks come close to an advised size only if each is made of several buckets. */
+  /**
+   * How many buckets to write. To size output files it takes as many as it may, because a task can
+   * come close to the advised size only if it is made up of several small buckets.
+   */
   private int buckets(int maxBuckets) {
     return coalescing.sizesFiles() ? maxBuckets : targets.buckets(maxBuckets);
   }
@@ -88,9 +91,10 @@ final class Spreader {
             : OptionalDouble.empty());
   }
 
-  /** The part of the rows that adaptive execution would give each task. */
+  /** The fraction of all the rows that adaptive execution would give each task. */
   private double advisedShare(BucketWriter.Written written) {
-    // How well rows are narrowed and compressed depends on their order.
+    // The written size depends on the order of the rows, through narrowing and compression. If that
+    // order may change between runs, use an estimate that does not.
     long bytes =
         maps.keepsOrder()
             ? written.bytes()

@@ -17,7 +17,7 @@ import java.util.stream.LongStream;
 
 /** Decides, from what the map tasks wrote, which buckets share a task and which are cut. */
 final class TaskSizes {
-  /** The start of a string is as good a place to cut as the whole. */
+  /** A sample keeps only this much of a string, since a prefix serves as a cut just as well. */
   static final int SAMPLED_STRING_BYTES = 512;
 
   /** Larger tasks leave the CPU's caches, and need more pinned memory, for no gain. */
@@ -25,7 +25,7 @@ final class TaskSizes {
 
   private static final long MIN_TARGET_BYTES = 4 << 20;
 
-  /** Below this, one task is done before a second shuffle could start. */
+  /** A smaller bucket is not cut: one task finishes it before a second shuffle could start. */
   private static final long MIN_SPLIT_BYTES = 64 << 20;
 
   /** A source of this size needs about {@link #MIN_SPLIT_BYTES} of working memory. */
@@ -58,8 +58,8 @@ final class TaskSizes {
     }
 
     /**
-     * Every map task writes a file for each bucket, so few are best: enough to keep the cores
-     * evenly busy, and to leave a typical bucket well within a task's budget.
+     * How many buckets to write. Each costs every map task a block, so few are best: enough to keep
+     * the cores evenly busy, and to leave a typical bucket well within a task's budget.
      */
     int buckets(int limit) {
       long perMap = Math.max(WAVES, MAP_BYTES / taskBytes);
@@ -76,7 +76,10 @@ final class TaskSizes {
       return sourceBytes >= pieceBytes.orElse(MIN_PREVIEW_BYTES);
     }
 
-    /** The sample of an input that is shuffled must not follow the order of its rows. */
+    /**
+     * Chooses how to sample. An input that may come back in another order is sampled by hash, so
+     * that every run finds the same cuts.
+     */
     Sampler.Method sampling(long rowBytes, boolean inputKeepsOrder) {
       KeySample.Rate rate = sampleRate(rowBytes);
       return inputKeepsOrder ? rate : new HashSample.OfRows(rate.capacity(), rate.stringBytes());
@@ -91,7 +94,8 @@ final class TaskSizes {
     }
 
     /**
-     * With very many map tasks, only one in so many samples, which bounds what the driver holds.
+     * Returns n such that one map task in n samples its keys. It is above 1 only for very many map
+     * tasks, and bounds the samples that the driver holds.
      */
     int sampledEvery() {
       return 1 + (int) ((long) maps() * MIN_SAMPLES / (2 * TOTAL_SAMPLES));
@@ -108,12 +112,13 @@ final class TaskSizes {
     long taskBytes = targets.taskBytes;
     totalBytes = bytes().sum();
     long fairShare = totalBytes / targets.parallelism;
-    // The small buckets that hold halos are not typical.
+    // Take the median over whole pieces, since the small buckets that hold halos would lower it.
     long[] sizes = groups(buckets, 0).stream().mapToLong(TaskSizes::bytes).sorted().toArray();
     long median = sizes[(sizes.length - 1) / 2];
     // Half a task's budget leaves room for the error in the samples.
     largestBytes = Math.max(MIN_TARGET_BYTES, Math.min(MAX_TARGET_BYTES, taskBytes / 2));
-    // With tasks of a whole share, the few left for a second wave would double the stage's time.
+    // Aim for two tasks for each core. With one each, a few left over for a second wave would
+    // double the stage's time.
     long fastest = Math.max(MIN_TARGET_BYTES, Math.min(largestBytes, fairShare / 2));
     targetBytes =
         targets.pieceBytes.orElse(
@@ -129,12 +134,15 @@ final class TaskSizes {
     return targetBytes;
   }
 
-  /** The same where tasks should each have this fraction of the rows, as far as that is fast. */
+  /** The working memory for a task that has this fraction of the rows, capped at a fast size. */
   long targetBytes(double fraction) {
     return (long) Math.min(largestBytes, fraction * totalBytes);
   }
 
-  /** How many pieces each hot bucket should become, for about so many pieces at most. */
+  /**
+   * Maps each hot bucket to its number of pieces. Together they are about {@code mostPieces} at
+   * most.
+   */
   SortedMap<Integer, Integer> hotBuckets(int mostPieces) {
     SortedMap<Integer, Integer> pieces = new TreeMap<>();
     long pieceBytes = pieceBytes(mostPieces);
@@ -153,7 +161,7 @@ final class TaskSizes {
             / Math.max(1, Math.min(MAX_PIECES, mostPieces)));
   }
 
-  /** Reads that share one bucket between them. */
+  /** Divides the reading of one hot bucket between several tasks, by ranges of map outputs. */
   List<RowShuffle.Read> readersOf(Bucket bucket) {
     long[] written = bucket.shuffle().bytesByMap(bucket.index());
     double target = (double) Arrays.stream(written).sum() * targetBytes / bucket.bytes();
@@ -170,7 +178,10 @@ final class TaskSizes {
     return reads;
   }
 
-  /** Neighbouring buckets together, up to a size. No group ends at a minor cut. */
+  /**
+   * Groups neighbouring buckets until they reach a size. The buckets on either side of a minor cut
+   * always stay together.
+   */
   static List<List<Bucket>> groups(List<Bucket> buckets, long targetBytes) {
     List<List<Bucket>> groups = new ArrayList<>();
     long total = 0;
@@ -185,7 +196,7 @@ final class TaskSizes {
     return groups;
   }
 
-  /** The list in runs, which start at its start and at the places that pass the test. */
+  /** Splits the list into runs. A new run begins at each index that {@code starts} accepts. */
   static List<List<Bucket>> runs(List<Bucket> buckets, IntPredicate starts) {
     List<List<Bucket>> runs = new ArrayList<>();
     for (int from = 0, to = 1; to <= buckets.size(); to++) {

@@ -25,7 +25,10 @@ import scala.collection.immutable.Seq;
 public final class Ties {
   private Ties() {}
 
-  /** The arguments of the functions that depend on the order of ties. */
+  /**
+   * The extra sort keys that put ties in a fixed order: the arguments of those functions whose
+   * results depend on the order of ties.
+   */
   public static List<SortKey> breakers(List<WindowFunction> functions) {
     return functions.stream()
         .filter(
@@ -37,7 +40,10 @@ public final class Ties {
         .toList();
   }
 
-  /** Whether the query gave the ties an order: the input is sorted by more than these keys. */
+  /**
+   * Whether the query has given the ties an order, by sorting the input on a column that is not
+   * among these keys. Tie-breakers would destroy that order.
+   */
   static boolean areOrdered(SparkPlan input, List<SortOrder> keys) {
     if (input instanceof Exchange) {
       return false;

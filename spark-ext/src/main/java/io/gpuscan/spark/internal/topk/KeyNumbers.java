@@ -12,15 +12,15 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Numbers the distinct partition keys that a task meets, up to a bound. Two rows get one number
- * only if their keys are equal: no two keys of one word share a hash, and any other is kept and
- * compared.
+ * Numbers the distinct partition keys that a task meets, up to a bound. Two rows get the same
+ * number only if their keys are equal. A key that fits one word has a hash that no other shares, so
+ * the hash is enough. Any other key is stored, and compared.
  */
 final class KeyNumbers {
   /** The number of a key for which there was no room. */
   static final int UNKNOWN = -1;
 
-  /** Up to four slots, of a hash and a number each. */
+  /** The table has up to four slots for each key, and a slot holds a hash and a number. */
   private static final int SLOT_BYTES_PER_KEY = 4 * (Long.BYTES + Integer.BYTES);
 
   private static final int FIRST_SLOTS = 1 << 14;
@@ -29,15 +29,18 @@ final class KeyNumbers {
   private final int maxKeys;
   private final long maxStringBytes;
 
-  /** Key n is in row n - 1. Null if the hashes tell keys apart. */
+  /** The stored keys, with key number n in row n - 1. Null if the hashes alone tell keys apart. */
   private final TableBuilder known;
 
   private long[] hashes = new long[FIRST_SLOTS];
 
-  /** Zero in a free slot. */
+  /** The key number in each slot, or zero if the slot is free. */
   private int[] numbers = new int[FIRST_SLOTS];
 
-  /** Number zero has no slot: it is the NULL of a one-word key, or the key of no columns. */
+  /**
+   * Starts at 1, since number 0 is reserved and needs no slot: it stands for the NULL of a one-word
+   * key, or for all rows if there is no partition key.
+   */
   private int size = 1;
 
   private boolean full;
@@ -51,7 +54,7 @@ final class KeyNumbers {
     known = oneWord ? null : new TableBuilder(memory, types, maxKeys);
   }
 
-  /** Apart from the text of strings. */
+  /** The memory that each key takes, not counting the text of its strings. */
   static long bytesPerKey(WindowSpec spec) {
     return SLOT_BYTES_PER_KEY
         + spec.keys().partition().stream()
@@ -59,7 +62,7 @@ final class KeyNumbers {
             .sum();
   }
 
-  /** Every number is below this. */
+  /** One more than the highest number given so far. */
   int size() {
     return size;
   }
@@ -78,7 +81,10 @@ final class KeyNumbers {
     }
   }
 
-  /** The scratch array has a word for each row. */
+  /**
+   * Writes the number of each row's key to {@code numberOf}. The scratch array needs a word for
+   * each row.
+   */
   void assign(Table table, long[] scratch, int[] numberOf) {
     int rows = table.rows();
     if (columns.length == 0) {
@@ -102,7 +108,10 @@ final class KeyNumbers {
     }
   }
 
-  /** Zero for a key that is not in its first slot. With no branch, the cache misses overlap. */
+  /**
+   * Looks each key up in its first slot only, and writes zero if it is not there. The loop has no
+   * branch, so the processor can wait for many cache misses at once.
+   */
   private void probeOnce(long[] keys, int rows, int[] numberOf) {
     for (int row = 0; row < rows; row++) {
       long hash = RowHash.ofInteger(keys[row]);
@@ -120,7 +129,7 @@ final class KeyNumbers {
     int slot = firstSlot(hash);
     for (; numbers[slot] != 0; slot = slot + 1 & numbers.length - 1) {
       if (hashes[slot] == hash) {
-        // Another key with this hash is not followed further, so that chains stay short.
+        // If another key has the same hash, give up on this one, so that chains stay short.
         return known == null || isKey(numbers[slot], table, row) ? numbers[slot] : UNKNOWN;
       }
     }

@@ -2,7 +2,10 @@ package io.gpuscan.spark.internal.topk;
 
 import java.util.Arrays;
 
-/** The best few {@link OrderPrefix}es of each key so far, in order. The last is its threshold. */
+/**
+ * The best few {@link OrderPrefix}es seen so far for each key, in order. Once a key has as many as
+ * the limit, the last is its threshold, and any row that sorts after it has lost.
+ */
 final class Leaders {
   private final TopK top;
   private final int words;
@@ -11,7 +14,7 @@ final class Leaders {
   private long[] prefixes = new long[0];
   private int[] counts = new int[0];
 
-  /** The first word of each threshold, apart so that they stay in the cache. */
+  /** The first word of each key's threshold, in an array of its own that fits the CPU's cache. */
   private long[] firstWords = new long[0];
 
   Leaders(TopK top, int words, int maxKeys) {
@@ -25,7 +28,7 @@ final class Leaders {
     return 8L * top.limit() * words + Integer.BYTES + Long.BYTES;
   }
 
-  /** Makes room for the keys below a number. */
+  /** Makes room for every key number below {@code keys}. */
   void reserve(int keys) {
     int before = counts.length;
     if (keys > before) {
@@ -51,7 +54,10 @@ final class Leaders {
     return counts[key] == top.limit() && compare(prefix, (key + 1) * stride - words) > 0;
   }
 
-  /** Counts a row, which must not be counted again. */
+  /**
+   * Enters a row among its key's best, if it is good enough. Add each row only once, or it would
+   * count as two.
+   */
   void add(int key, long[] prefix) {
     int start = key * stride;
     int count = counts[key];

@@ -19,7 +19,9 @@ import org.apache.spark.unsafe.Platform;
 final class OrderPrefix {
   private static final int MAX_WORDS = 8;
 
-  /** 31 bytes of text, which hold any timestamp, and a byte for the length. */
+  /**
+   * Room for 31 bytes of text, which is enough for a timestamp as text, and a byte for the length.
+   */
   private static final int STRING_WORDS = 4;
 
   private static final int STRING_BYTES = 8 * STRING_WORDS - 1;
@@ -77,7 +79,8 @@ final class OrderPrefix {
       for (int word = 0, count = words(column.type()); word < count; word++) {
         prefix[at++] = valid ? word(column, row, word) ^ flip : nullWord(key);
       }
-      // Only a 64-bit integer has a value for every word, so that one must share with NULL.
+      // Stop at a key whose words may stand for more than one value: a string that was cut short,
+      // or the one 64-bit integer that has the same word as NULL.
       boolean shared =
           column.type() == ColumnType.BYTES
               ? column.length(row) > STRING_BYTES
@@ -106,7 +109,10 @@ final class OrderPrefix {
         : column.orderedBits(row);
   }
 
-  /** The length counts from one, which sets the empty string apart from NULL. */
+  /**
+   * One word of a string's prefix. The last word ends in the length plus one, so that the empty
+   * string differs from NULL.
+   */
   private static long stringWord(long address, int length, int word) {
     int bytes = Math.min(8, Math.min(length, STRING_BYTES) - 8 * word);
     long text =

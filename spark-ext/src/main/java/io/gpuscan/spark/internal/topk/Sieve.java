@@ -19,16 +19,22 @@ public final class Sieve {
 
   private static final long MAX_BYTES = 16 << 20;
 
-  /** So many keys stay in a core's own cache. */
+  /** Up to this many keys fit a core's own cache, so sifting pays with fewer rows dropped. */
   private static final int CACHED_KEYS = 1 << 14;
 
-  /** A trial is judged once its keys have had this many rows for each that they may keep. */
+  /**
+   * A trial is a stretch of sifting, after which {@link #judge} decides whether it paid. It lasts
+   * until it has seen this many times the rows that its keys may keep.
+   */
   private static final int WARM_UP = 4;
 
-  /** After a trial that did not pay, so many times its rows pass unseen. */
+  /** After a trial that did not pay, this many times its rows pass without being sifted. */
   private static final int PAUSE = 32;
 
-  /** Closing the gaps copies every row that stays, which costs more than a few losers do. */
+  /**
+   * Losers are removed only if they are over one row in this many. Removing them copies every row
+   * that stays, which costs more than shuffling a few losers.
+   */
   private static final int COMPACTS_ABOVE_ONE_IN = 8;
 
   private final TopK top;
@@ -78,7 +84,7 @@ public final class Sieve {
     return Optional.of(new Sieve(top, order, keys, maxKeys, rows));
   }
 
-  /** How many of the next rows are to pass unseen. Tell it of them with {@link #skip}. */
+  /** How many of the next rows should not be sifted. Report those that pass to {@link #skip}. */
   public long pausedRows() {
     return paused;
   }
@@ -88,8 +94,8 @@ public final class Sieve {
   }
 
   /**
-   * Removes rows from the table, keeps the order of the rest, and returns how many went. It must
-   * not be paused.
+   * Removes losing rows from the table, keeps the order of the rest, and returns how many it
+   * removed. Call it only when {@link #pausedRows} is not positive.
    *
    * @param sifted how many leading rows an earlier call kept. They are not counted again.
    */
@@ -121,8 +127,8 @@ public final class Sieve {
   }
 
   /**
-   * Shows the listed rows to the leaders. It starts from the better end, or each row of a sorted
-   * input would displace one.
+   * Adds the listed rows to the leaders. It starts from whichever end sorts first, or on a sorted
+   * input every row would displace a leader.
    */
   private void enter(Table table, int listed, int sifted) {
     int first = 0;
@@ -167,8 +173,9 @@ public final class Sieve {
   }
 
   /**
-   * Ends a trial when a table no longer pays. If the trial paid as a whole, the input has probably
-   * moved on to other keys, and the next starts at once.
+   * Ends the trial when a table drops too few rows to pay for sifting. If the trial paid as a
+   * whole, the input has probably moved on to other keys, so a new trial starts at once. Otherwise
+   * sifting pauses.
    */
   private void judge(int rows, int lost) {
     seen += rows;
