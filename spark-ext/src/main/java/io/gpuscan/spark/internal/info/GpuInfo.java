@@ -34,7 +34,7 @@ public final class GpuInfo extends JavaExpression implements CodegenFallback {
       new SqlFunction(
           "gpu_info",
           List.of(),
-          "A struct of the version, engine, device and driver of an executor, and the problem if it has no GPU.",
+          "A struct with an executor's version, engine, device and driver. If it cannot use a GPU, the field problem says why.",
           "misc_funcs",
           "SELECT gpu_info().version",
           List.of(Versions.ours()),

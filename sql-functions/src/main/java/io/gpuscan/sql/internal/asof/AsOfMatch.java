@@ -42,13 +42,15 @@ public final class AsOfMatch extends JavaExpression {
           NAME,
           List.of(
               Parameter.required(
-                  "left_time", "a number, date or timestamp of the join's left side"),
-              Parameter.required("right_time", "one of the same kind, of the right side"),
-              Parameter.optional("direction", "'backward', 'forward' or 'nearest'", "backward"),
+                  "left_time", "a number, date or timestamp from the join's left side"),
+              Parameter.required("right_time", "a time of the same kind, from the right side"),
+              Parameter.optional(
+                  "direction", "'backward' (the default), 'forward' or 'nearest'", "backward"),
               Parameter.omissible(
                   "tolerance", "the greatest distance, as a constant number or interval"),
-              Parameter.optional("allow_exact_matches", "whether equal times match", true)),
-          "In the ON clause of a left or inner join: keeps only the right row that is closest in time.",
+              Parameter.optional(
+                  "allow_exact_matches", "if true (the default), equal times match", true)),
+          "Matches each left row with only the right row that is closest in time. Use it in the ON clause of a left or inner join.",
           "predicate_funcs",
           "SELECT l.t, r.t FROM VALUES (5) l(t) LEFT JOIN VALUES (1), (4), (6) r(t) ON gpu_asof(l.t, r.t)",
           List.of("5\t4"),

@@ -50,7 +50,7 @@ final class ClampedSum {
                 Parameter.required("high", "the row's upper bound, or NULL for none"),
                 Parameter.omissible(
                     "initial", "the total before the first row; 0 if it is absent or NULL")),
-            "y = least(greatest(previous y + x, low), high), typed as sum.",
+            "A running total that stays between low and high. Each result is least(greatest(previous result + x, low), high).",
             ClampedSum::bind);
   }
 

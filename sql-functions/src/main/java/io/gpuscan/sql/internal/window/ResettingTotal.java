@@ -45,9 +45,9 @@ final class ResettingTotal {
                 Parameter.required("threshold", "the row's threshold, or NULL for none"),
                 Parameter.optional(
                     "before",
-                    "true starts again at each row that would take the total over the threshold; the default is false",
+                    "if true, it starts again at the row that would take it over the threshold; the default is false",
                     false)),
-            "The running total, typed as sum. It starts again from 0 after each row at which it is threshold or more.",
+            "A running total that starts again from 0 once it has reached the threshold.",
             ResettingTotal::bind);
   }
 

@@ -66,8 +66,8 @@ public final class VaryingLag extends Placeholder implements ScanAggregate {
                 Parameter.required(
                     "n", "an integer; a negative one looks ahead, and NULL gives NULL"),
                 Parameter.omissible(
-                    "default", "the result where the key has no such row; NULL if it is absent")),
-            "x from n rows earlier in the key. Unlike that of lag, n may vary by row.",
+                    "default", "the result if there is no such row; the default is NULL")),
+            "The value of x from n rows earlier. Unlike in lag, n may differ from row to row.",
             VaryingLag::bind);
   }
 

@@ -42,19 +42,25 @@ final class WeightedFunctions {
 
   private static final List<Parameter> OPTIONS =
       List.of(
-          Parameter.omissible("alpha", "the smoothing factor, a constant in (0, 1]"),
-          Parameter.optional(
-              "adjust", "true, the default, divides by the weights seen so far", true),
-          Parameter.omissible("span", "in place of alpha, which is then 2 / (span + 1)"),
-          Parameter.omissible("com", "in place of alpha, which is then 1 / (com + 1)"),
           Parameter.omissible(
-              "halflife", "in place of alpha: the rows, or the time, in which a weight halves"),
+              "alpha",
+              "the smoothing factor, in (0, 1]; give exactly one of alpha, span, com and halflife"),
+          Parameter.optional(
+              "adjust",
+              "if true (the default), each new value has a weight of 1; if false, the weights add up to 1",
+              true),
+          Parameter.omissible("span", "sets alpha to 2 / (span + 1)"),
+          Parameter.omissible("com", "sets alpha to 1 / (com + 1)"),
+          Parameter.omissible(
+              "halflife", "the number of rows, or the time, after which a weight halves"),
           Parameter.omissible(
               "time", "a number, date or timestamp, to decay by elapsed time; it needs halflife"),
           Parameter.optional(
               "min_periods", "the result is NULL until there are this many values", 0),
           Parameter.optional(
-              "ignore_nulls", "true, the default, decays nothing at a row with no value", true));
+              "ignore_nulls",
+              "if true (the default), weights do not decay at a row with no value",
+              true));
 
   private WeightedFunctions() {}
 
@@ -109,7 +115,8 @@ final class WeightedFunctions {
     parameters.addAll(OPTIONS);
     if (takesBias(statistic)) {
       parameters.add(
-          Parameter.optional("bias", "false, the default, corrects for a small sample", false));
+          Parameter.optional(
+              "bias", "if false (the default), the result is corrected for a small sample", false));
     }
     return example.of(name, parameters, summary, call -> bind(call, statistic));
   }

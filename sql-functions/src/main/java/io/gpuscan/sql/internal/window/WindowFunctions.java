@@ -78,7 +78,7 @@ public final class WindowFunctions {
             List.of(
                 Parameter.required("a", "the factor on the previous result"),
                 Parameter.required("b", "the term to add")),
-            "y = a * previous y + b. The first row gives its b; a row with a NULL is skipped.",
+            "Each result is a * previous result + b, and the first is b. A row with a NULL is skipped.",
             new Example("0.5, x", "(1, 8), (2, 2), (3, 1)", "8.0", "6.0", "4.0"),
             call ->
                 monoid(call, MonoidSpec.of(MonoidType.RECURRENCE), call.real("a"), call.real("b"))),
