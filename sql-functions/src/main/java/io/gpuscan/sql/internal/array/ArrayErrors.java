@@ -1,5 +1,6 @@
 package io.gpuscan.sql.internal.array;
 
+import io.gpuscan.sql.internal.interop.Errors;
 import io.gpuscan.sql.internal.shim.SparkError;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -11,7 +12,7 @@ final class ArrayErrors {
   private ArrayErrors() {}
 
   static RuntimeException invalid(String function, String problem, Object... values) {
-    return new IllegalArgumentException(function + ": " + problem.formatted(values));
+    return Errors.badData(function + ": " + problem.formatted(values));
   }
 
   static void requireSameLength(
@@ -33,7 +34,7 @@ final class ArrayErrors {
   }
 
   static RuntimeException overflow(String function, String problem, Object... values) {
-    return new Overflow(function + ": " + problem.formatted(values));
+    return Errors.overflow(function + ": " + problem.formatted(values));
   }
 
   private static final class BadIndex extends ArrayIndexOutOfBoundsException implements SparkError {
@@ -52,23 +53,6 @@ final class ArrayErrors {
     @Override
     public Map<String, String> getMessageParameters() {
       return parameters;
-    }
-  }
-
-  private static final class Overflow extends ArithmeticException implements SparkError {
-    Overflow(String message) {
-      super(message);
-    }
-
-    @Override
-    public String getCondition() {
-      return "ARITHMETIC_OVERFLOW";
-    }
-
-    @Override
-    public Map<String, String> getMessageParameters() {
-      return Map.of(
-          "message", getMessage(), "alternative", "", "config", "\"spark.sql.ansi.enabled\"");
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.gpuscan.sql.internal.interop;
 
+import io.gpuscan.sql.internal.shim.SparkError;
 import java.util.Map;
 import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
@@ -25,5 +26,57 @@ public final class Errors {
             Option.apply(CONDITION),
             Scala.map(Map.of("errorMessage", message)),
             new QueryContext[0]));
+  }
+
+  /**
+   * An error in a task that the rows have caused. Spark 4 hands an error with a condition to the
+   * caller as it is. It wraps any other in a failed job, which Python shows as a Java stack trace.
+   */
+  public static RuntimeException badData(String message) {
+    return new BadData(message);
+  }
+
+  public static RuntimeException overflow(String message) {
+    return new Overflow(message);
+  }
+
+  /** The same error with a condition, for one from the engines, which know nothing of Spark. */
+  public static RuntimeException withCondition(RuntimeException plain) {
+    return plain instanceof ArithmeticException
+        ? overflow(plain.getMessage())
+        : badData(plain.getMessage());
+  }
+
+  private static final class BadData extends IllegalArgumentException implements SparkError {
+    BadData(String message) {
+      super(message);
+    }
+
+    @Override
+    public String getCondition() {
+      return CONDITION;
+    }
+
+    @Override
+    public Map<String, String> getMessageParameters() {
+      return Map.of("errorMessage", getMessage());
+    }
+  }
+
+  private static final class Overflow extends ArithmeticException implements SparkError {
+    Overflow(String message) {
+      super(message);
+    }
+
+    @Override
+    public String getCondition() {
+      return "ARITHMETIC_OVERFLOW";
+    }
+
+    @Override
+    public Map<String, String> getMessageParameters() {
+      return Map.of(
+          "message", getMessage(), "alternative", "", "config", "\"spark.sql.ansi.enabled\"");
+    }
   }
 }
