@@ -9,6 +9,7 @@ import io.gpuscan.arrow.TestEngine;
 import io.gpuscan.arrow.internal.runtime.CudaEngine;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.resources.Metric;
+import java.util.List;
 import org.apache.spark.sql.AnalysisException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,6 +103,28 @@ class BadInputTest extends SparkSuite {
     session.sql("SET " + setting.key() + "=" + value);
 
     assertThatThrownBy(() -> assertThatQuery(QUERY)).hasMessageContaining(message);
+  }
+
+  /** With a condition, Spark 4 raises the error itself, and not a failed job around it. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          gpu_clamped_cumsum(id, 2, 1) OVER (ORDER BY id)             | low above high     | USER_RAISED_EXCEPTION
+          gpu_ewma(id, halflife => 1, time => -id) OVER (ORDER BY id) | time goes backward | USER_RAISED_EXCEPTION
+          gpu_resetting_cumsum(~shiftleft(1L, 63), NULL) OVER (ORDER BY id) | overflows    | ARITHMETIC_OVERFLOW
+          gpu_scatter(array(id), array(0), array(1, 2))               | must be equal      | USER_RAISED_EXCEPTION
+          """)
+  void badDataIsRaisedAsSparksOwnErrorsAre(String call, String message, String condition) {
+    useAnsi();
+    for (boolean enabled : List.of(true, false)) {
+      set(Setting.ENABLED, enabled);
+      assertThatThrownBy(() -> assertThatQuery("SELECT " + call + " FROM range(0, 3, 1, 1)"))
+          .hasMessageContaining(message)
+          .matches(failure -> conditionOf(failure).equals(condition), condition)
+          .matches(failure -> isSpark3() || failure instanceof RuntimeException, "not wrapped");
+    }
   }
 
   @Test

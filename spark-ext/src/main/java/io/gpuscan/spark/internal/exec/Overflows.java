@@ -6,6 +6,7 @@ import io.gpuscan.arrow.internal.function.Evaluated;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.spark.internal.vectors.Int128s;
+import io.gpuscan.sql.internal.interop.Errors;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Optional;
@@ -41,7 +42,7 @@ final class Overflows {
       Optional<RuntimeException> refusal =
           aggregate.monoid().monoid().refusal(output.name(), totals.bits(failure.row()));
       if (refusal.isPresent()) {
-        throw refusal.get();
+        throw Errors.withCondition(refusal.get());
       }
     }
     DataType type = output.type();
