@@ -10,6 +10,7 @@ public enum Metric {
   DROPPED_ROWS("droppedRows", "rows dropped early by a top-k limit", Unit.COUNT),
   GPU_ROWS("gpuRows", "rows on the GPU engine", Unit.COUNT),
   CPU_ROWS("cpuRows", "rows on the CPU engine", Unit.COUNT),
+  GPU_MISSES("gpuMisses", "times that a task found no GPU", Unit.COUNT),
   GPU_PACKED_ROWS("gpuPackedRows", "rows packed on the GPU", Unit.COUNT),
   PIECES("pieces", "tasks that share a split key", Unit.COUNT),
   SUMMARIES("summaries", "tasks that read a split key for its summaries", Unit.COUNT),

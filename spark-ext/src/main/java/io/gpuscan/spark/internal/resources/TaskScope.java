@@ -87,9 +87,14 @@ public final class TaskScope implements AutoCloseable {
 
   /** Empty under {@code auto} if the rows are too few to gain from it. */
   public Optional<SharedGpu> gpuFor(long rows) {
-    return conf.engine() == EngineChoice.AUTO && rows < conf.minGpuRows()
-        ? Optional.empty()
-        : gpu();
+    if (conf.engine() == EngineChoice.AUTO && rows < conf.minGpuRows()) {
+      return Optional.empty();
+    }
+    Optional<SharedGpu> gpu = gpu();
+    if (gpu.isEmpty() && conf.engine() == EngineChoice.AUTO) {
+      metrics.add(Metric.GPU_MISSES, 1);
+    }
+    return gpu;
   }
 
   /** Pinned memory if there is a GPU. */
