@@ -97,7 +97,7 @@ final class ReadOnEngine {
         : plan;
   }
 
-  private static Stream<FileSourceScanExec> scans(SparkPlan plan) {
+  static Stream<FileSourceScanExec> scans(SparkPlan plan) {
     if (plan instanceof FileSourceScanExec scan) {
       return Stream.of(scan);
     }
@@ -111,7 +111,7 @@ final class ReadOnEngine {
   }
 
   /** A scan with columns of {@code _metadata} asks its format for more than batches. */
-  private static boolean suits(FileSourceScanExec scan) {
+  static boolean suits(FileSourceScanExec scan) {
     HadoopFsRelation files = scan.relation();
     return FORMATS.contains(files.fileFormat().getClass().getName())
         && scan.supportsColumnar()
