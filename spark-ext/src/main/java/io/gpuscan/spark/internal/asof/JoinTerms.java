@@ -82,7 +82,9 @@ final class JoinTerms {
     for (Expression key :
         Stream.concat(leftKeys.stream(), ties.stream().map(SortOrder::child)).toList()) {
       if (!WindowRules.canSort(key.dataType())) {
-        throw new Declined("a key of type " + key.dataType().sql() + " needs Spark's own sort");
+        throw new Declined(
+            "the key %s has type %s, which the extension cannot sort. Use numbers, strings, dates or structs of those, such as the elements of an array"
+                .formatted(key.sql(), key.dataType().sql()));
       }
     }
   }

@@ -161,7 +161,8 @@ final class LateralForm {
   private LogicalPlan build(Expression comparison, Direction direction) throws Declined {
     if (Conditions.isCorrelated(right)
         || !join.left().outputSet().intersect(right.outputSet()).isEmpty()) {
-      throw new Declined("the subquery reads the left side elsewhere than in its WHERE and SELECT");
+      throw new Declined(
+          "the subquery reads the left side elsewhere than in its WHERE and SELECT. Move those conditions to the WHERE that stands before its ORDER BY");
     } else if (join.condition().exists(condition -> !condition.equals(Trees.literal(true)))) {
       throw new Declined("the lateral join has an ON condition. Filter the result by it");
     }
@@ -236,7 +237,9 @@ final class LateralForm {
     List<SortOrder> ties = new ArrayList<>();
     for (SortOrder key : order.subList(1, order.size())) {
       if (!Conditions.readsOnly(key, right)) {
-        throw new Declined("the sort key %s reads the left side".formatted(key.child().sql()));
+        throw new Declined(
+            "the sort key %s reads the left side. Break ties by columns of the right side only"
+                .formatted(key.child().sql()));
       }
       boolean keep = direction == Direction.FORWARD;
       ties.add(
@@ -260,7 +263,8 @@ final class LateralForm {
           || Conditions.holds(value, PlanExpression.class)
           || (ofSubquery && join.left().outputSet().contains(column))) {
         throw new Declined(
-            "the column %s is not computed from the matched rows alone".formatted(column.name()));
+            "the column %s is not computed from the matched rows alone. Select plain columns of the right side in the subquery, and compute it after the join"
+                .formatted(column.name()));
       }
       if (value instanceof Attribute same && same.exprId().equals(column.exprId())) {
         output.add(same);

@@ -16,6 +16,9 @@ import org.apache.spark.sql.types.TimestampType;
 
 /** Reads Spark's own node, which {@code merge_asof} makes, and {@code ASOF JOIN} on Spark 4.3. */
 final class SparksForm {
+  private static final String NOT_ONE_TIME =
+      "the times are not compared as single values. Match on one number, date or timestamp from each side";
+
   private SparksForm() {}
 
   /**
@@ -30,11 +33,11 @@ final class SparksForm {
     boolean nearest =
         join.orderExpression() instanceof If && (bounded || Inequality.of(first).isEmpty());
     if (asOf.size() > 1 && !bounded) {
-      throw new Declined("the times are not compared as single values");
+      throw new Declined(NOT_ONE_TIME);
     }
     Inequality times =
         Inequality.of(nearest ? join.orderExpression().children().head() : first)
-            .orElseThrow(() -> new Declined("the times are not compared as single values"));
+            .orElseThrow(() -> new Declined(NOT_ONE_TIME));
     Direction side =
         terms.areSides(times.greater(), times.lesser()) ? Direction.BACKWARD : Direction.FORWARD;
     boolean exact = nearest ? !(first instanceof Not) : times.orEqual();
