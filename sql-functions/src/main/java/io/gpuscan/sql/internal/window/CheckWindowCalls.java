@@ -3,6 +3,7 @@ package io.gpuscan.sql.internal.window;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 
 import io.gpuscan.sql.internal.interop.Errors;
+import io.gpuscan.sql.internal.interop.Trees;
 import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
@@ -30,6 +32,9 @@ public final class CheckWindowCalls extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (!plan.analyzed()) {
       list(plan.expressions()).forEach(CheckWindowCalls::check);
+      if (plan instanceof Window && plan.isStreaming()) {
+        list(plan.expressions()).forEach(CheckWindowCalls::refuseOnAStream);
+      }
       list(plan.children()).forEach(this::apply);
     }
     return plan;
@@ -56,6 +61,17 @@ public final class CheckWindowCalls extends Rule<LogicalPlan> {
               .formatted(call.prettyName()));
     }
     list(checked.children()).forEach(CheckWindowCalls::check);
+  }
+
+  /** Spark would refuse it too, but only when the stream starts, and with no way out. */
+  private static void refuseOnAStream(Expression column) {
+    for (Expression node : Trees.all(column).toList()) {
+      if (node instanceof ScanAggregate call) {
+        throw Errors.analysis(
+            call.prettyName(),
+            "Spark allows no window with OVER on a streaming DataFrame. Compute it on each micro-batch, inside writeStream.foreachBatch.");
+      }
+    }
   }
 
   private static void checkWindow(ScanAggregate call, WindowSpecDefinition window) {
