@@ -195,7 +195,7 @@ final class WeightedFunctions {
         || type instanceof TimestampType
         || type instanceof TimestampNTZType) {
       String expected =
-          "a constant day-time interval above 0, such as INTERVAL 3 DAYS, since time is a "
+          "a constant day-time interval above 0, such as INTERVAL 3 DAYS in SQL or timedelta(days=3) in Python, since time is a "
               + type.sql();
       long micros =
           (Long)
