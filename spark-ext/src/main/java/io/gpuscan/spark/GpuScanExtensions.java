@@ -7,6 +7,7 @@ import io.gpuscan.spark.internal.asof.AsOfRules;
 import io.gpuscan.spark.internal.info.Functions;
 import io.gpuscan.spark.internal.info.Versions;
 import io.gpuscan.spark.internal.plan.WindowRules;
+import io.gpuscan.spark.internal.report.ReportRules;
 import io.gpuscan.sql.internal.catalog.SqlFunction;
 import io.gpuscan.sql.internal.window.CheckWindowCalls;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -31,6 +32,7 @@ public final class GpuScanExtensions extends AbstractFunction1<SparkSessionExten
               arguments -> function.bind(list(arguments))));
     }
     extensions.injectPostHocResolutionRule(session -> new CheckWindowCalls());
+    ReportRules.inject(extensions);
     AsOfRules.inject(extensions);
     WindowRules.inject(extensions);
     ArrayRules.inject(extensions);

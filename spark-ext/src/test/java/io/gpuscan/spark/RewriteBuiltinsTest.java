@@ -95,7 +95,7 @@ class RewriteBuiltinsTest extends EngineSuite {
     QueryAssert result =
         assertThatQuery(query)
             .usesPrefixScan()
-            .explainsThat("approx_count_distinct: this function is not accelerated")
+            .explainsThat("approx_count_distinct: the extension has no faster form")
             .explainsThat("averages of DECIMAL(38,3)")
             .matches(query);
     assertThat(result.operators(WindowExec.class))

@@ -34,7 +34,7 @@ class SparksOwnQueriesTest extends EngineSuite {
           "postgreSQL/window_part4");
 
   /** The functions in those files that are no part of the contract. */
-  private static final String OUTSIDE_CONTRACT = "(any_value|listagg|mode): .*";
+  private static final String OUTSIDE_CONTRACT = "(any_value|listagg|string_agg|mode): .*";
 
   private int windowQueries;
   private int rewritten;

@@ -88,7 +88,7 @@ class VaryingLagTest extends SeriesSuite {
 
     assertThatQuery("SELECT id, gpu_lag(x, -1)" + window)
         .runsRowByRow()
-        .explainsThat("gpu_lag: a key of type")
+        .explainsThat("BY has a key of type")
         .matches("SELECT id, lead(x)" + window);
   }
 

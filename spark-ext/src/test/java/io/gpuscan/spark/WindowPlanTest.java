@@ -299,7 +299,7 @@ class WindowPlanTest extends SparkSuite {
       textBlock =
           """
           gpu_cumsum(x) OVER (ORDER BY array(k, id))                              | key of type ARRAY<BIGINT>
-          gpu_cummax(array(x)) OVER (ORDER BY id)                                 | extremes of ARRAY<BIGINT>
+          gpu_cummax(array(x)) OVER (ORDER BY id)                                 | gpu_cummax: comparing values of type ARRAY<BIGINT>
           """)
   void whatTheOperatorCannotTakeGoesToSparkWithAReason(String call, String reason) {
     String query = "SELECT id, " + call + " FROM d";

@@ -3,10 +3,12 @@ package io.gpuscan.sql;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 
+import io.gpuscan.sql.internal.ReportRequest;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
 
 /**
  * The SQL functions as DataFrame methods, for Java and Scala. The session needs {@code
@@ -23,6 +25,22 @@ public final class GpuFunctions {
   /** A struct of an executor's version, engine, device and driver, or why it has no GPU. */
   public static Column gpu_info() {
     return call_function("gpu_info");
+  }
+
+  /**
+   * Describes the windows and as-of joins of a query: which are accelerated, which are left to
+   * Spark and why, and how their files are read. After an action on the query, it adds the engine,
+   * the rows, the spills and the time. It runs no job. The wording may change between releases.
+   *
+   * @throws IllegalStateException if the session does not have the extension
+   */
+  public static String report(Dataset<?> query) {
+    StructField[] answer = query.toDF().hint(ReportRequest.HINT).schema().fields();
+    if (answer.length != 1 || !answer[0].metadata().contains(ReportRequest.TEXT)) {
+      throw new IllegalStateException(
+          "report: this Spark session does not have the spark-gpu-scan extension, or spark.sql.optimizer.disableHints is true. Start Spark with --conf spark.sql.extensions=io.gpuscan.spark.GpuScanExtensions, and leave hints on.");
+    }
+    return answer[0].metadata().getString(ReportRequest.TEXT);
   }
 
   /** Window function: the running total, as {@code sum} gives it. A boolean is 0 or 1. */

@@ -18,7 +18,7 @@ public final class LeftToSpark extends JavaLogicalPlan {
     this.child = child;
   }
 
-  String reason() {
+  public String reason() {
     return reason;
   }
 

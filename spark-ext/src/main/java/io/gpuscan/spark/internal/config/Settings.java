@@ -1,5 +1,7 @@
 package io.gpuscan.spark.internal.config;
 
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,24 @@ public final class Settings {
 
   public static Settings of(SparkConf conf) {
     return new Settings(key -> conf.get(key, null));
+  }
+
+  /** Reads what {@link #values} gave. */
+  public static Settings of(Map<Setting, String> values) {
+    Map<String, String> byKey = new HashMap<>();
+    values.forEach((setting, value) -> byKey.put(setting.key(), value));
+    return new Settings(byKey::get);
+  }
+
+  /** The text of each setting that has one now. A default that is spelt out makes no difference. */
+  public Map<Setting, String> values() {
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      Optional.ofNullable(lookup.apply(setting.key()))
+          .or(setting::defaultValue)
+          .ifPresent(text -> values.put(setting, text.strip().toLowerCase(Locale.ROOT)));
+    }
+    return values;
   }
 
   public boolean flag(Setting setting) {

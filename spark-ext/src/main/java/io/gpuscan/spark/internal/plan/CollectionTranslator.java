@@ -25,6 +25,9 @@ import org.apache.spark.sql.types.StringType;
 
 /** Translates lists, sets and distinct counts. */
 final class CollectionTranslator {
+  private static final String IN_PLACE_OF_A_SET =
+      "Use gpu_count_distinct for the size of the set, or array_distinct(collect_list(x) OVER (...)) for its values";
+
   /** What a set holds of each row, and which of those are the same. */
   private record Elements(Expression value, Equality equality) {}
 
@@ -45,9 +48,12 @@ final class CollectionTranslator {
   Translation collection(Expression function) throws Unsupported {
     Expression value = function.children().head();
     if (!skipsNulls(function)) {
-      throw new Unsupported("RESPECT NULLS is not accelerated");
+      throw new Unsupported(
+          "RESPECT NULLS is not accelerated", "Collect struct(x), which keeps the NULLs too");
     } else if (!ListWriter.canHold(value.dataType())) {
-      throw new Unsupported("arrays of " + value.dataType().sql() + " are not accelerated");
+      throw new Unsupported(
+          "arrays of " + value.dataType().sql() + " are not accelerated",
+          "Cast the argument to another type, such as STRING");
     }
     Elements elements =
         function instanceof CollectSet ? ofSet(function) : new Elements(value, null);
@@ -93,9 +99,8 @@ final class CollectionTranslator {
       if (scala.util.Properties.versionNumberString().startsWith("2.12.")
           || sizeOf(set, 0.0, -0.0) > 1) {
         throw new Unsupported(
-            "sets of "
-                + type.sql()
-                + " are not accelerated on this version of Spark; gpu_count_distinct is");
+            "sets of " + type.sql() + " are not accelerated on this version of Spark",
+            IN_PLACE_OF_A_SET);
       }
       return normalises
           ? new Elements(new NormalizeNaNAndZero(value), Equality.TIES)
@@ -103,10 +108,11 @@ final class CollectionTranslator {
     }
     if (type.existsRecursively(
         part -> part instanceof StringType text && !NewTypes.sortsByBytes(text))) {
-      throw new Unsupported("sets of collated strings are not accelerated; gpu_count_distinct is");
+      throw new Unsupported("sets of collated strings are not accelerated", IN_PLACE_OF_A_SET);
     } else if (normalises) {
       throw new Unsupported(
-          "sets of nested floating-point values are not accelerated on this version of Spark; gpu_count_distinct is");
+          "sets of nested floating-point values are not accelerated on this version of Spark",
+          IN_PLACE_OF_A_SET);
     }
     return new Elements(value, Equality.TIES);
   }

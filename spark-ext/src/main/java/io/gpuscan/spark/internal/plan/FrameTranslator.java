@@ -58,7 +58,9 @@ final class FrameTranslator {
     SpecifiedWindowFrame frame = (SpecifiedWindowFrame) window.frameSpecification();
     boolean rows = frame.frameType() instanceof RowFrame$;
     if (!rows && !(frame.frameType() instanceof RangeFrame$)) {
-      throw new Unsupported(frame.frameType().sql() + " frames are not accelerated");
+      throw new Unsupported(
+          frame.frameType().sql() + " frames are not accelerated",
+          "Use a RANGE frame that is ordered by a dense_rank column");
     }
     return new Frame(bound(frame.lower(), rows), bound(frame.upper(), rows));
   }
@@ -73,7 +75,9 @@ final class FrameTranslator {
     }
     SortOrder order = window.orderSpec().head();
     if (order.child().foldable()) {
-      throw new Unsupported("a RANGE offset from a constant is not accelerated");
+      throw new Unsupported(
+          "a RANGE offset from a constant ORDER BY is not accelerated",
+          "Order by a column, or remove the ORDER BY and the frame");
     }
     Expression offset = order.isAscending() ? bound : new UnaryMinus(bound);
     return range(order.child(), new Literal(constant(offset), offset.dataType()));
@@ -111,11 +115,9 @@ final class FrameTranslator {
           ((Number) value).longValue(), conf.ansiEnabled() || type instanceof AnsiIntervalType);
     }
     throw new Unsupported(
-        "a RANGE offset of "
-            + offset.dataType().sql()
-            + " on "
-            + type.sql()
-            + " is not accelerated");
+        "a RANGE offset of %s on %s is not accelerated"
+            .formatted(offset.dataType().sql(), type.sql()),
+        "Order by a number, and give the offset the same type");
   }
 
   private boolean hasEvenDays(DataType type) {
@@ -136,7 +138,7 @@ final class FrameTranslator {
 
   static Expression timestampAddition(Expression key, Expression offset, Option<String> zone)
       throws Unsupported {
-    Unsupported unknown = new Unsupported("this version of Spark adds intervals in an unknown way");
+    Unsupported unknown = Unsupported.onThisSpark("adds intervals");
     for (String name : TIMESTAMP_ADDITIONS) {
       try {
         return (Expression)
@@ -154,9 +156,13 @@ final class FrameTranslator {
   static Object constant(Expression expression) throws Unsupported {
     try {
       return Optional.ofNullable(expression.eval(null))
-          .orElseThrow(() -> new Unsupported("an offset is NULL"));
+          .orElseThrow(
+              () ->
+                  new Unsupported(
+                      "a constant argument or a bound of its frame is NULL", "Give it a value"));
     } catch (ArithmeticException overflow) {
-      throw new Unsupported("an offset overflows");
+      throw new Unsupported(
+          "a constant argument or a bound of its frame overflows its type", "Use a smaller value");
     }
   }
 }

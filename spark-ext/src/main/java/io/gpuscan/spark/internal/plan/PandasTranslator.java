@@ -68,7 +68,9 @@ final class PandasTranslator {
   /** Our mean skips NaN and infinities. In Spark's they stay for good, as they do in a sum. */
   private Translation weightedMean(EWM mean) throws Unsupported {
     if (mean.alpha() == 1) {
-      throw new Unsupported("an alpha of 1 is not accelerated");
+      throw new Unsupported(
+          "an alpha of 1 is not accelerated",
+          "It gives all the weight to the latest value, so use the column itself");
     }
     Expression x = Trees.cast(value, DataTypes.DoubleType);
     Set<Weighting.Option> options =
@@ -114,7 +116,8 @@ final class PandasTranslator {
   /** Spark adds logarithms, and keeps the sign and the zeros apart. */
   private Translation realProduct(PandasProduct product) throws Unsupported {
     if (value.dataType() instanceof DecimalType) {
-      throw new Unsupported("products of decimals are not accelerated");
+      throw new Unsupported(
+          "products of decimals are not accelerated", "Convert the column with astype(float)");
     }
     Expression x = Trees.cast(value, DataTypes.DoubleType);
     Expression last =

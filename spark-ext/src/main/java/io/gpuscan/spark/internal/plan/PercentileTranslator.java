@@ -108,7 +108,8 @@ final class PercentileTranslator {
             ? Arrays.stream(array.toDoubleArray()).boxed().toList()
             : List.of((Double) given);
     if (fractions.isEmpty() || fractions.contains(Double.NaN)) {
-      throw new Unsupported("a percentile needs a fraction from 0 to 1 to be accelerated");
+      throw new Unsupported(
+          "the percentage is NaN or an empty array", "Give at least one number from 0 to 1");
     }
   }
 
@@ -123,7 +124,9 @@ final class PercentileTranslator {
     Expression frequency = exact.frequencyExpression();
     if (!frequency.foldable()
         || !(frequency.eval(null) instanceof Number each && each.longValue() == 1)) {
-      throw new Unsupported("percentiles with a frequency are not accelerated");
+      throw new Unsupported(
+          "percentiles with a frequency are not accelerated",
+          "Leave out the third argument if every row has the same weight");
     }
     Formula formula = formula(exact.reverse());
     return exactly(
@@ -155,7 +158,8 @@ final class PercentileTranslator {
     DataType type = value.dataType();
     boolean duration = type.equals(DayTimeIntervalType.apply());
     if (!duration && !(type instanceof NumericType)) {
-      throw new Unsupported("percentiles of " + type.sql() + " are not accelerated");
+      throw new Unsupported(
+          "percentiles of " + type.sql() + " are not accelerated", "Cast the argument to a number");
     }
     Holistic picks = picks(roundings, descending);
     return new Translation(
@@ -178,12 +182,16 @@ final class PercentileTranslator {
         && frame.upper() instanceof Bound.Rows upper
         && 2 * (upper.offset() - lower.offset() + 1) < accuracy)) {
       throw new Unsupported(
-          "it is accelerated only over a ROWS frame of fewer rows than half its accuracy; percentile takes any frame");
+          "it is accelerated only over a ROWS frame of fewer than %d rows, which is half its accuracy"
+              .formatted((accuracy + 1) / 2),
+          "Use Spark SQL's percentile, which is exact and is accelerated over any frame");
     }
     DataType type = value.dataType();
     boolean real = type instanceof DoubleType || type instanceof FloatType;
     if (!real && !(type instanceof IntegralType)) {
-      throw new Unsupported("approximate percentiles of " + type.sql() + " are not accelerated");
+      throw new Unsupported(
+          "approximate percentiles of " + type.sql() + " are not accelerated",
+          "Convert the argument to BIGINT or DOUBLE");
     }
     Holistic picks = picks(List.of(Rounding.CUMULATIVE), false);
     if (real && ((Double) Probe.evaluate(function, List.of(1.0, Double.NaN), 0.0)).isNaN()) {
@@ -279,7 +287,7 @@ final class PercentileTranslator {
         return formula;
       }
     }
-    throw new Unsupported("this version of Spark interpolates in an unknown way");
+    throw Unsupported.onThisSpark("interpolates percentiles");
   }
 
   /** Its digits and its power of ten are both exact as doubles, so one division rounds it right. */

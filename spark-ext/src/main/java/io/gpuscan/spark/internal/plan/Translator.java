@@ -42,9 +42,11 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NTile;
 import org.apache.spark.sql.catalyst.expressions.NthValue;
 import org.apache.spark.sql.catalyst.expressions.PercentRank;
+import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.catalyst.expressions.Rank;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ApproximatePercentile;
@@ -101,7 +103,9 @@ final class Translator {
   Translation translate() throws Unsupported {
     if (window.windowFunction() instanceof AggregateExpression aggregate
         && (aggregate.isDistinct() || aggregate.filter().isDefined())) {
-      throw new Unsupported("DISTINCT and FILTER are not accelerated");
+      throw new Unsupported(
+          "DISTINCT and FILTER are not accelerated",
+          "Use gpu_count_distinct to count distinct values, and if(condition, x, NULL) in place of FILTER");
     }
     Expression function =
         function(window) instanceof BuiltinAggregate ours ? ours.builtin() : function(window);
@@ -210,7 +214,9 @@ final class Translator {
 
   private Value.Choice extreme(Expression by, boolean max) throws Unsupported {
     if (!Encoding.isSortable(by.dataType())) {
-      throw new Unsupported("extremes of " + by.dataType().sql() + " are not accelerated");
+      throw new Unsupported(
+          "comparing values of type " + by.dataType().sql() + " is not accelerated",
+          "Compare a number, a date, a timestamp or a string with no collation, and use max_by or min_by to get the value that goes with it");
     }
     return new Value.Extreme(frame(), columns.applyAsInt(by), max);
   }
@@ -238,7 +244,26 @@ final class Translator {
               : function instanceof BitOrAgg ? Bitwise.Gate.OR : Bitwise.Gate.XOR;
       return fold(MonoidSpec.bitwise(gate), arguments, function.dataType(), false);
     }
-    throw new Unsupported("this function is not accelerated");
+    throw noFasterForm(function);
+  }
+
+  private static Unsupported noFasterForm(Expression function) {
+    if (function instanceof PythonFuncExpression) {
+      return new Unsupported(
+          "a pandas UDF runs in Python, which the extension cannot speed up",
+          "Use a built-in or gpu_ function if one gives the same result");
+    } else if (function instanceof UserDefinedExpression) {
+      return new Unsupported(
+          "the extension cannot speed up a user-defined aggregate",
+          "Use a built-in or gpu_ function if one gives the same result");
+    }
+    return new Unsupported(
+        "the extension has no faster form of this function",
+        switch (function.prettyName()) {
+          case "approx_count_distinct" -> "Use gpu_count_distinct, which is exact";
+          case "listagg", "string_agg" -> "Use array_join(collect_list(x) OVER (...), separator)";
+          default -> "If it is slow, give it fewer rows or a narrower frame";
+        });
   }
 
   Aggregate count(List<Expression> arguments) throws Unsupported {
@@ -263,13 +288,16 @@ final class Translator {
               && part(function.evaluateExpression(), CheckOverflowInSum.class).nullOnOverflow();
       return fold(MonoidSpec.decimalSum(decimal.precision()), argument, type, toNull);
     } else if (!(type instanceof LongType || type instanceof AnsiIntervalType)) {
-      throw new Unsupported("sums of " + type.sql() + " are not accelerated");
+      throw new Unsupported(
+          "sums of " + type.sql() + " are not accelerated",
+          "Cast the argument to BIGINT, DOUBLE or DECIMAL");
     }
     Object mode = part(function.updateExpressions().head(), Add.class).evalMode();
     if (type instanceof LongType && mode.equals(EvalMode.LEGACY())) {
       return fold(MonoidSpec.of(MonoidType.WRAPPING_SUM), argument, type, false);
     } else if (function instanceof Average && mode.equals(EvalMode.TRY())) {
-      throw new Unsupported("try_avg of intervals is not accelerated");
+      throw new Unsupported(
+          "it is not accelerated for intervals", "Use avg if the sum cannot overflow");
     }
     long limit = stored(type) == ColumnType.INT32 ? Integer.MAX_VALUE : Long.MAX_VALUE;
     return fold(
@@ -280,7 +308,10 @@ final class Translator {
     Expression x = average.child();
     if (x.dataType() instanceof DecimalType decimal
         && decimal.precision() > MAX_AVERAGE_PRECISION) {
-      throw new Unsupported("averages of " + decimal.sql() + " are not accelerated");
+      throw new Unsupported(
+          "averages of " + decimal.sql() + " are not accelerated",
+          "Cast the argument to DOUBLE, or to a decimal of at most %d digits"
+              .formatted(MAX_AVERAGE_PRECISION));
     }
     DataType sumType = average.aggBufferAttributes().head().dataType();
     Expression last = lastStep(average, List.of("sum", "count"));
@@ -299,7 +330,7 @@ final class Translator {
     Expression last = function.evaluateExpression();
     if (!Trees.all(last)
         .allMatch(node -> !(node instanceof Attribute part) || names.contains(part.name()))) {
-      throw new Unsupported("this function is not accelerated");
+      throw Unsupported.onThisSpark("computes it");
     }
     return Trees.replace(
         last,
@@ -344,7 +375,7 @@ final class Translator {
         .filter(type::isInstance)
         .map(type::cast)
         .findFirst()
-        .orElseThrow(() -> new Unsupported("this version of Spark sums in an unknown way"));
+        .orElseThrow(() -> Unsupported.onThisSpark("does its arithmetic"));
   }
 
   /** Spark sums the unscaled values of short decimals, and a column already holds just those. */

@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.internal.SQLConf;
@@ -89,13 +90,13 @@ final class WindowSplit {
   private void place(NamedExpression named) {
     if (named instanceof Alias alias
         && alias.child() instanceof WindowExpression call
-        && translate(call).filter(Translation::isDirect).isPresent()) {
+        && translate(call, named).filter(Translation::isDirect).isPresent()) {
       calls.add(call);
       callResults.add(alias.toAttribute());
       results.add(alias.toAttribute());
       return;
     }
-    Expression rest = Trees.replace((Expression) named, this::extract);
+    Expression rest = Trees.replace((Expression) named, node -> extract(node, named));
     boolean needsSpark = Trees.all(rest).anyMatch(WindowExpression.class::isInstance);
     if (needsSpark) {
       stock.add((NamedExpression) rest);
@@ -103,9 +104,9 @@ final class WindowSplit {
     results.add(needsSpark ? named.toAttribute() : (NamedExpression) DoubleToDecimal.within(rest));
   }
 
-  private Optional<Expression> extract(Expression node) {
+  private Optional<Expression> extract(Expression node, NamedExpression column) {
     return node instanceof WindowExpression call
-        ? translate(call).map(translation -> take(call, translation))
+        ? translate(call, column).map(translation -> take(call, translation))
         : Optional.empty();
   }
 
@@ -126,24 +127,34 @@ final class WindowSplit {
     return value;
   }
 
-  private Optional<Translation> translate(WindowExpression call) {
+  private Optional<Translation> translate(WindowExpression call, NamedExpression column) {
     try {
-      checkKeys();
-      Translation translation = new Translator(call, argument -> 0, conf).translate();
+      Translation translation = translation(call, window, conf);
       functions.addAll(translation.functions());
       return Optional.of(translation);
     } catch (Unsupported unsupported) {
-      reasons.add(Translator.function(call).prettyName() + ": " + unsupported.getMessage());
+      reasons.add(WrittenCall.of(column, window).name() + ": " + unsupported.getMessage());
       return Optional.empty();
     }
   }
 
-  private void checkKeys() throws Unsupported {
-    List<Expression> keys = new ArrayList<>(list(window.partitionSpec()));
-    TableLayout.varying(window.orderSpec()).forEach(order -> keys.add(order.child()));
+  /** Its arguments are not yet given columns. */
+  static Translation translation(WindowExpression call, Window window, SQLConf conf)
+      throws Unsupported {
+    checkKeys("PARTITION BY", list(window.partitionSpec()));
+    checkKeys(
+        "ORDER BY",
+        TableLayout.varying(window.orderSpec()).stream().map(SortOrder::child).toList());
+    return new Translator(call, argument -> 0, conf).translate();
+  }
+
+  private static void checkKeys(String clause, List<Expression> keys) throws Unsupported {
     for (Expression key : keys) {
       if (!KeyColumns.canEncode(key.dataType())) {
-        throw new Unsupported("a key of type " + key.dataType().sql() + " needs Spark's own sort");
+        throw new Unsupported(
+            "%s has a key of type %s, which the extension cannot sort"
+                .formatted(clause, key.dataType().sql()),
+            "Use numbers, strings, dates or structs of those, such as the elements of an array");
       }
     }
   }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -71,7 +72,7 @@ public final class WindowStrategy extends SparkStrategy {
             .flatMap(Trees::all)
             .anyMatch(PythonFuncExpression.class::isInstance);
     if (!settings.flag(Setting.ENABLED) || python) {
-      return rows.isPresent() ? Optional.empty() : withoutScans(window);
+      return rows.isPresent() ? Optional.empty() : withoutScans(window).or(() -> inPython(window));
     }
     WindowSplit split = new WindowSplit(window, SQLConf.get());
     if (split.calls().isEmpty() && split.reasons().isEmpty()) {
@@ -133,6 +134,17 @@ public final class WindowStrategy extends SparkStrategy {
             .anyMatch(Placeholder.class::isInstance)
         ? Optional.of(rowByRow(list(window.windowExpressions()), window, planLater(window.child())))
         : Optional.empty();
+  }
+
+  /** Spark's own plan for a window of pandas UDFs, with the reason above it if ours was wanted. */
+  private static Optional<SparkPlan> inPython(Window window) {
+    if (!WindowSurvey.isWanted(window, SQLConf.get())) {
+      return Optional.empty();
+    }
+    String reason = String.join("; ", WindowSurvey.reasons(window, SQLConf.get()));
+    return list(SparkSession.active().sessionState().planner().Window().apply(window)).stream()
+        .findFirst()
+        .map(stock -> new NotAcceleratedExec(reason, stock));
   }
 
   private static SparkPlan rowByRow(List<NamedExpression> columns, Window window, SparkPlan child) {
