@@ -18,9 +18,11 @@ from typing import TYPE_CHECKING, Literal
 from gpuscan._asof import asof_join, gpu_asof
 from gpuscan._call import call as _call
 from gpuscan._call import constant as _constant
-from gpuscan._call import decay as _decay
 from gpuscan._call import operand as _operand
 from gpuscan._configure import configure
+from gpuscan._pandas import decay as _decay
+from gpuscan._pandas import names_pandas_options as _names_pandas_options
+from gpuscan._report import report
 
 # PySpark is imported only when it is used, so that `python -m gpuscan` runs without it.
 if TYPE_CHECKING:
@@ -59,6 +61,7 @@ __all__ = [
     "gpu_scatter",
     "gpu_searchsorted",
     "gpu_tri_solve",
+    "report",
 ]
 
 
@@ -101,6 +104,7 @@ def gpu_linear_recurrence(a: Column | str | float, b: Column | str | float) -> C
     return _call("gpu_linear_recurrence", _operand(a), _operand(b))
 
 
+@_names_pandas_options
 def gpu_ewma(
     x: Column | str,
     alpha: float | None = None,
@@ -108,7 +112,7 @@ def gpu_ewma(
     *,
     span: float | None = None,
     com: float | None = None,
-    halflife: float | timedelta | None = None,
+    halflife: float | timedelta | str | None = None,
     time: Column | str | None = None,
     min_periods: int = 0,
     ignore_nulls: bool = True,
@@ -116,14 +120,16 @@ def gpu_ewma(
     """Window function: pandas' ``ewm(...).mean()``.
 
     Give one of ``alpha`` (above 0 and at most 1), ``span``, ``com`` and ``halflife``. With
-    ``time``, weights decay by elapsed time, and ``halflife`` is a ``timedelta`` for a date or a
-    timestamp, or else a number. The result is NULL until there are ``min_periods`` values.
+    ``time``, weights decay by elapsed time. For a date or a timestamp, ``halflife`` is then a
+    ``timedelta`` or one of pandas' durations, such as ``"3D"``, and otherwise it is a number.
+    The result is NULL until there are ``min_periods`` values.
     ``ignore_nulls`` is pandas' ``ignore_na``, but is true by default.
     """
     decay = _decay(alpha, adjust, span, com, halflife, time, min_periods, ignore_nulls)
     return _call("gpu_ewma", x, *decay)
 
 
+@_names_pandas_options
 def gpu_ewm_sum(
     x: Column | str,
     alpha: float | None = None,
@@ -131,7 +137,7 @@ def gpu_ewm_sum(
     *,
     span: float | None = None,
     com: float | None = None,
-    halflife: float | timedelta | None = None,
+    halflife: float | timedelta | str | None = None,
     time: Column | str | None = None,
     min_periods: int = 0,
     ignore_nulls: bool = True,
@@ -141,6 +147,7 @@ def gpu_ewm_sum(
     return _call("gpu_ewm_sum", x, *decay)
 
 
+@_names_pandas_options
 def gpu_ewm_var(
     x: Column | str,
     alpha: float | None = None,
@@ -148,7 +155,7 @@ def gpu_ewm_var(
     *,
     span: float | None = None,
     com: float | None = None,
-    halflife: float | timedelta | None = None,
+    halflife: float | timedelta | str | None = None,
     time: Column | str | None = None,
     min_periods: int = 0,
     ignore_nulls: bool = True,
@@ -162,6 +169,7 @@ def gpu_ewm_var(
     return _call("gpu_ewm_var", x, *decay, _constant(bias))
 
 
+@_names_pandas_options
 def gpu_ewm_std(
     x: Column | str,
     alpha: float | None = None,
@@ -169,7 +177,7 @@ def gpu_ewm_std(
     *,
     span: float | None = None,
     com: float | None = None,
-    halflife: float | timedelta | None = None,
+    halflife: float | timedelta | str | None = None,
     time: Column | str | None = None,
     min_periods: int = 0,
     ignore_nulls: bool = True,
@@ -183,6 +191,7 @@ def gpu_ewm_std(
     return _call("gpu_ewm_std", x, *decay, _constant(bias))
 
 
+@_names_pandas_options
 def gpu_ewm_cov(
     x: Column | str,
     y: Column | str,
@@ -191,7 +200,7 @@ def gpu_ewm_cov(
     *,
     span: float | None = None,
     com: float | None = None,
-    halflife: float | timedelta | None = None,
+    halflife: float | timedelta | str | None = None,
     time: Column | str | None = None,
     min_periods: int = 0,
     ignore_nulls: bool = True,
@@ -205,6 +214,7 @@ def gpu_ewm_cov(
     return _call("gpu_ewm_cov", x, y, *decay, _constant(bias))
 
 
+@_names_pandas_options
 def gpu_ewm_corr(
     x: Column | str,
     y: Column | str,
@@ -213,7 +223,7 @@ def gpu_ewm_corr(
     *,
     span: float | None = None,
     com: float | None = None,
-    halflife: float | timedelta | None = None,
+    halflife: float | timedelta | str | None = None,
     time: Column | str | None = None,
     min_periods: int = 0,
     ignore_nulls: bool = True,

@@ -9,12 +9,13 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
 from gpuscan._call import call, constant
+from gpuscan._pandas import duration
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
 
 Direction = Literal["backward", "forward", "nearest"]
-Tolerance = float | Decimal | timedelta
+Tolerance = float | Decimal | timedelta | str
 
 
 def gpu_asof(
@@ -28,10 +29,7 @@ def gpu_asof(
 
     Combine it with ``&`` and equalities of keys. :func:`asof_join` does that from names.
     """
-    if isinstance(tolerance, timedelta):
-        # PySpark knows timedelta, but not its subclass in pandas.
-        tolerance = timedelta(tolerance.days, tolerance.seconds, tolerance.microseconds)
-    options = map(constant, (direction, tolerance, allow_exact_matches))
+    options = map(constant, (direction, duration("tolerance", tolerance), allow_exact_matches))
     return call("gpu_asof", left_time, right_time, *options)
 
 
@@ -54,8 +52,9 @@ def asof_join(
     """Gives each left row the right row with the same keys ``by`` whose time ``on`` is closest.
 
     The arguments and the columns of the result are those of pandas' ``merge_asof``, but neither
-    side needs to be sorted. ``tolerance`` is a ``timedelta`` for dates and timestamps, or else a
-    number. With ``how="inner"``, left rows with no match are dropped.
+    side needs to be sorted. For dates and timestamps, ``tolerance`` is a ``timedelta`` or one of
+    pandas' durations, such as ``"2min"``, and otherwise it is a number.
+    With ``how="inner"``, left rows with no match are dropped.
     """
     if how not in ("left", "inner"):
         raise _error(f"how must be 'left' or 'inner', but is {how!r}.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import timedelta
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -14,22 +13,27 @@ _configured: WeakSet[SparkSession] = WeakSet()
 
 
 def call(name: str, *arguments: Column | str) -> Column:
-    from pyspark.errors import AnalysisException
     from pyspark.sql import SparkSession
     from pyspark.sql.functions import call_function
 
     session = SparkSession.active()
     if session not in _configured:
         if not session.catalog.functionExists(name):
-            raise AnalysisException(
-                f"{name}: this Spark session does not have the spark-gpu-scan extension. "
-                "Start it with gpuscan.configure(SparkSession.builder).getOrCreate(), or start "
-                "Spark or the Spark Connect server with --jars spark-gpu-scan.jar "
-                "--conf spark.sql.extensions=io.gpuscan.spark.GpuScanExtensions. "
-                "Neither can be added to a running session."
-            )
+            raise missing_extension(name)
         _configured.add(session)
     return call_function(name, *arguments)
+
+
+def missing_extension(name: str) -> Exception:
+    from pyspark.errors import AnalysisException
+
+    return AnalysisException(
+        f"{name}: this Spark session does not have the spark-gpu-scan extension. "
+        "Start it with gpuscan.configure(SparkSession.builder).getOrCreate(), or start "
+        "Spark or the Spark Connect server with --jars spark-gpu-scan.jar "
+        "--conf spark.sql.extensions=io.gpuscan.spark.GpuScanExtensions. "
+        "Neither can be added to a running session."
+    )
 
 
 def constant(value: object) -> Column:
@@ -45,18 +49,3 @@ def constant(value: object) -> Column:
 def operand(value: object) -> Column | str:
     """A column, its name, or a literal."""
     return value if isinstance(value, str) else constant(value)
-
-
-def decay(
-    alpha: float | None,
-    adjust: bool,
-    span: float | None,
-    com: float | None,
-    halflife: float | timedelta | None,
-    time: Column | str | None,
-    min_periods: int,
-    ignore_nulls: bool,
-) -> list[Column | str]:
-    """The options of a weighted function, by position. One that is left out goes as NULL."""
-    rates = map(constant, (alpha, adjust, span, com, halflife))
-    return [*rates, operand(time), constant(min_periods), constant(ignore_nulls)]

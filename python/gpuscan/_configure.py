@@ -15,12 +15,18 @@ if TYPE_CHECKING:
 
 _JARS = "spark.jars"
 _EXTENSIONS = "spark.sql.extensions"
+_REWRITE_BUILTINS = "spark.gpuscan.rewriteBuiltins"
 
 
-def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
+def configure(
+    builder: SparkSession.Builder, *, rewrite_builtins: bool | None = None
+) -> SparkSession.Builder:
     """Adds the jar for this PySpark, and the extension, to a builder, and returns it::
 
-        spark = gpuscan.configure(SparkSession.builder.appName("totals")).getOrCreate()
+        spark = gpuscan.configure(SparkSession.builder, rewrite_builtins=True).getOrCreate()
+
+    ``rewrite_builtins`` sets ``spark.gpuscan.rewriteBuiltins``, with which Spark's own window
+    functions are accelerated too. If it is left out, the setting stays as it is.
 
     Jars and extensions that the builder, ``spark-submit`` or ``spark-defaults.conf`` already name
     are kept. Call it last: setting ``spark.jars`` or ``spark.sql.extensions`` replaces the list.
@@ -29,12 +35,19 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
     """
     import pyspark
 
+    if rewrite_builtins not in (None, True, False):
+        raise TypeError(
+            "gpuscan.configure: rewrite_builtins must be True or False, "
+            f"but is {rewrite_builtins!r}."
+        )
+    if rewrite_builtins is not None:
+        builder = builder.config(_REWRITE_BUILTINS, "true" if rewrite_builtins else "false")
     options: dict[str, Any] = builder._options
     if _is_connect(builder):
         raise RuntimeError(
             "gpuscan.configure: a Spark Connect client cannot add an extension to its server. "
             "Start the server with the flags that `python -m gpuscan` prints, and connect without "
-            "configure."
+            f"configure. In place of rewrite_builtins, set {_REWRITE_BUILTINS} with spark.conf.set."
         )
     running = pyspark.SparkContext._active_spark_context
     if running is not None:
