@@ -31,6 +31,7 @@ SUITES = {
     "ParquetQueriesTest": ["partitionValuesMissingColumnsAndAMixOfReaders"],
     "AsOfBuiltinsTest": ["sparksNodeRunsAsOurs"],
     "HolisticFunctionsTest": ["percentilesOfEveryTypeHaveSparksBits", "listsAndSetsHoldEveryType"],
+    "ReportTest": ["itFindsTheRunOfAQueryThatIsAnalysedAgain", "beforeAnActionItDescribesThePlan"],
     "NestedColumnsTest": ["expressionsReadThemInPlace"],
     "FilteredColumnsTest": [
         "eachExpressionSeesTheRowsThatItDoesInSpark",
