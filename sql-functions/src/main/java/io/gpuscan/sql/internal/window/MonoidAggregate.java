@@ -4,7 +4,6 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 import static java.lang.Double.longBitsToDouble;
 
-import io.gpuscan.arrow.internal.frame.Frames;
 import io.gpuscan.arrow.internal.monoid.HeldTerms;
 import io.gpuscan.arrow.internal.monoid.Monoid;
 import io.gpuscan.arrow.internal.monoid.MonoidSpec;
