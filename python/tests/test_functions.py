@@ -249,7 +249,7 @@ def test_a_pandas_udf_has_a_reason(
 ) -> None:
     @F.pandas_udf("double")
     def middle(values: pd.Series) -> float:
-        return values.median()
+        return values.mean()
 
     spark.conf.set(REWRITE, "true")
     query = days.select(middle("x").over(Window.partitionBy(F.col("id") < 3)))

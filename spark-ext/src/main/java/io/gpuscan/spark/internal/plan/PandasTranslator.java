@@ -70,7 +70,7 @@ final class PandasTranslator {
     if (mean.alpha() == 1) {
       throw new Unsupported(
           "an alpha of 1 is not accelerated",
-          "It gives all the weight to the latest value, so use the column itself");
+          "It gives all the weight to the latest value, so use ffill");
     }
     Expression x = Trees.cast(value, DataTypes.DoubleType);
     Set<Weighting.Option> options =

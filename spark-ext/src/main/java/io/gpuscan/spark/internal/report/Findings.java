@@ -147,7 +147,9 @@ final class Findings {
     lines.addAll(new Figures(ours, settings).lines());
     return new Finding(
         join ? Kind.JOIN : Kind.WINDOW,
-        join ? joinColumns(window) : "OVER (" + calls.get(0).written().over() + ")",
+        join
+            ? joinColumns(window)
+            : calls.isEmpty() ? "" : "OVER (" + calls.get(0).written().over() + ")",
         !taken ? Verdict.SPARK : byObstacle.isEmpty() ? Verdict.ACCELERATED : Verdict.PARTLY,
         wouldGain,
         lines);

@@ -28,6 +28,9 @@ final class Words {
 
   /** A reason, which EXPLAIN shows after a colon, as sentences of their own. */
   static String sentence(String reason) {
-    return reason.substring(0, 1).toUpperCase(Locale.ROOT) + reason.substring(1) + ".";
+    // One that starts with the user's own expression keeps its case.
+    return reason.matches("(?s)[a-z]+ .*")
+        ? Character.toUpperCase(reason.charAt(0)) + reason.substring(1) + "."
+        : reason + ".";
   }
 }
