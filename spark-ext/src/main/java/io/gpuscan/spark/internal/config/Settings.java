@@ -1,6 +1,5 @@
 package io.gpuscan.spark.internal.config;
 
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -28,19 +27,17 @@ public final class Settings {
   }
 
   /** Reads what {@link #values} gave. */
-  public static Settings of(Map<Setting, String> values) {
-    Map<String, String> byKey = new HashMap<>();
-    values.forEach((setting, value) -> byKey.put(setting.key(), value));
-    return new Settings(byKey::get);
+  public static Settings of(Map<String, String> values) {
+    return new Settings(values::get);
   }
 
   /** The text of each setting that has one now. A default that is spelt out makes no difference. */
-  public Map<Setting, String> values() {
-    Map<Setting, String> values = new EnumMap<>(Setting.class);
+  public Map<String, String> values() {
+    Map<String, String> values = new HashMap<>();
     for (Setting setting : Setting.values()) {
       Optional.ofNullable(lookup.apply(setting.key()))
           .or(setting::defaultValue)
-          .ifPresent(text -> values.put(setting, text.strip().toLowerCase(Locale.ROOT)));
+          .ifPresent(text -> values.put(setting.key(), text.strip().toLowerCase(Locale.ROOT)));
     }
     return values;
   }

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.window.HolisticCall;
-import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,8 +40,10 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
  * @param text the function with its arguments, and the name of its column if the user gave one
  * @param over the keys and the order of its window
  */
-public record WrittenCall(String name, String text, String over) implements Serializable {
-  private static final TreeNodeTag<WrittenCall> NOTE = new TreeNodeTag<>("gpuscan.written");
+public record WrittenCall(String name, String text, String over) {
+  /** Spark's own operators take tags to the executors, so a note holds no class of ours. */
+  private static final TreeNodeTag<List<String>> NOTE = new TreeNodeTag<>("gpuscan.written");
+
   private static final int MAX_LENGTH = 80;
 
   /** The hidden column by which the pandas API on Spark keeps its rows in order. */
@@ -73,7 +75,7 @@ public record WrittenCall(String name, String text, String over) implements Seri
     if (plan instanceof Window window && window.resolved()) {
       for (NamedExpression column : list(window.windowExpressions())) {
         if (noteOn(column).isEmpty()) {
-          callIn(column).ifPresent(call -> call.setTagValue(NOTE, of(column, window)));
+          callIn(column).ifPresent(call -> call.setTagValue(NOTE, read(column, window).asNote()));
         }
       }
     }
@@ -89,7 +91,12 @@ public record WrittenCall(String name, String text, String over) implements Seri
   private static Optional<WrittenCall> noteOn(NamedExpression column) {
     return Trees.all((Expression) column)
         .flatMap(node -> Scala.optional(node.getTagValue(NOTE)).stream())
-        .findFirst();
+        .findFirst()
+        .map(note -> new WrittenCall(note.get(0), note.get(1), note.get(2)));
+  }
+
+  private List<String> asNote() {
+    return Arrays.asList(name, text, over);
   }
 
   static Optional<WindowExpression> callIn(NamedExpression column) {

@@ -1,7 +1,6 @@
 package io.gpuscan.spark.internal.report;
 
 import io.gpuscan.spark.internal.asof.JoinSurvey;
-import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.util.ArrayDeque;
@@ -40,7 +39,7 @@ final class History extends SparkListener {
    * @param settings those under which it was planned
    */
   record Run(
-      Set<Integer> plans, Map<Setting, String> settings, long nanos, List<Finding> findings) {}
+      Set<Integer> plans, Map<String, String> settings, long nanos, List<Finding> findings) {}
 
   /** Listeners hear of an action some time after it has returned, and this comes after that. */
   private record CaughtUp(CountDownLatch heard) implements SparkListenerEvent {
@@ -104,7 +103,7 @@ final class History extends SparkListener {
     if (!analysed.containsPattern(TreePattern.WINDOW()) && !JoinSurvey.mayHaveOne(analysed)) {
       return;
     }
-    Map<Setting, String> settings = PlanWatcher.settingsOf(query);
+    Map<String, String> settings = PlanWatcher.settingsOf(query);
     Run run =
         new Run(
             Fingerprints.ofSources(analysed),

@@ -36,7 +36,7 @@ import scala.collection.immutable.Seq;
  */
 final class PlanWatcher extends SparkStrategy {
   private static final Logger LOG = LoggerFactory.getLogger("io.gpuscan");
-  private static final TreeNodeTag<Map<Setting, String>> SETTINGS =
+  private static final TreeNodeTag<Map<String, String>> SETTINGS =
       new TreeNodeTag<>("gpuscan.settings");
   private static final int REMEMBERED_LINES = 1000;
 
@@ -67,7 +67,7 @@ final class PlanWatcher extends SparkStrategy {
   }
 
   /** A DataFrame keeps its plan, so these need not be the settings that it later runs under. */
-  static Map<Setting, String> settingsOf(QueryExecution query) {
+  static Map<String, String> settingsOf(QueryExecution query) {
     return Scala.optional(query.sparkPlan().logicalLink())
         .flatMap(root -> Scala.optional(root.getTagValue(SETTINGS)))
         .orElseGet(() -> Settings.of(query.sparkSession().sessionState().conf()).values());
