@@ -23,6 +23,12 @@ final class SparkRunner implements Runner {
   private final double limitSeconds;
   private final StageLog stages = new StageLog();
 
+  /**
+   * Different runs have different sessions, so that no setting of one reaches another. A rerun has
+   * the same, because Spark 4 compiles its generated code anew for each session.
+   */
+  private final Map<Run, SparkSession> sessions = new HashMap<>();
+
   SparkRunner(SparkSession spark, double limitSeconds) {
     this.spark = spark;
     this.context = spark.sparkContext();
@@ -30,18 +36,23 @@ final class SparkRunner implements Runner {
     context.addSparkListener(stages);
   }
 
-  /** Each run has a session of its own, so that no setting outlives it. */
   @Override
   public Timing time(Run run) {
-    SparkSession session = spark.newSession();
+    SparkSession session = sessions.computeIfAbsent(run, this::newSession);
     SparkSession.setActiveSession(session);
-    run.settings().forEach(session.conf()::set);
-    run.views().forEach((view, folder) -> addView(session, view, folder));
     return run.writesTo()
         .map(folder -> write(session, run, folder))
         .orElseGet(
             () ->
                 execute(session, run.summary().of(session, run.text()), UnaryOperator.identity()));
+  }
+
+  private SparkSession newSession(Run run) {
+    SparkSession session = spark.newSession();
+    SparkSession.setActiveSession(session);
+    run.settings().forEach(session.conf()::set);
+    run.views().forEach((view, folder) -> addView(session, view, folder));
+    return session;
   }
 
   /** Writes the rows to Parquet. The answer sums up the files, and is not timed. */

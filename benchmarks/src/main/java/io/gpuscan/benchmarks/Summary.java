@@ -38,7 +38,8 @@ enum Summary {
     String name = "`" + column.name() + "`";
     DataType type = column.dataType();
     if (type instanceof StringType) {
-      return "sum(length(" + name + "))";
+      // Counting characters, and not bytes, would cost more than reading the files does.
+      return "sum(octet_length(" + name + "))";
     }
     if (type instanceof ArrayType) {
       return "sum(size(" + name + "))";
