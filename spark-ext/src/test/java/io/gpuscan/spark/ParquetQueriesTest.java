@@ -9,10 +9,13 @@ import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.parquet.Decoder;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +48,24 @@ class ParquetQueriesTest extends ParquetSuite {
 
     assertThat(result.metric(Metric.DOWNLOADED_BYTES)).isEqualTo(ifGpu(8 * 6000));
     assertThat(result.metric(Metric.GPU_PACKED_ROWS)).isEqualTo(ifGpu(4800));
+  }
+
+  /** RAPIDS leaves an operator to Spark if it has this tag. */
+  @Test
+  void rapidsIsAskedToLeaveWhatOurReaderTakes() {
+    write(EVENTS);
+    TreeNodeTag<Object> tag = new TreeNodeTag<>("rapids.gpu.supported");
+    Function<String, List<Boolean>> marked =
+        input ->
+            assertThatQuery(TOTAL + input).operators(FileSourceScanExec.class).stream()
+                .map(scan -> scan.getTagValue(tag).isDefined())
+                .toList();
+
+    assertThat(marked.apply("files WHERE x > 2")).containsExactly(true);
+    assertThat(marked.apply("files JOIN (SELECT id x FROM range(9)) USING (x)"))
+        .containsExactly(false);
+    set(Setting.GPU_READER, false);
+    assertThat(marked.apply("files")).containsExactly(false);
   }
 
   /** The small budget makes several tables of a file, and ends some in the middle of a batch. */

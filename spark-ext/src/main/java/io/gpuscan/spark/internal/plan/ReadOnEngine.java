@@ -57,15 +57,18 @@ final class ReadOnEngine {
 
   /** The window's new input. Whether an executor has a GPU is found out there. */
   static SparkPlan inputOf(PrefixScanExec window, SparkPlan input) {
-    Settings settings = Settings.of(window.conf());
-    if (!settings.flag(Setting.GPU_READER)
-        || !Decoder.isPossibleOn(settings.engine())
-        || scans(input).noneMatch(ReadOnEngine::suits)) {
+    if (!isOn(window) || scans(input).noneMatch(ReadOnEngine::suits)) {
       return input;
     }
     Metrics metrics =
         new Metrics(window.sparkContext(), EnumSet.range(Metric.GPU_FILES, Metric.DECODE_TIME));
     return rewritten(input, window.topK().isPresent() ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
+  }
+
+  /** Whether the settings of a window's session let the GPU read. */
+  static boolean isOn(PrefixScanExec window) {
+    Settings settings = Settings.of(window.conf());
+    return settings.flag(Setting.GPU_READER) && Decoder.isPossibleOn(settings.engine());
   }
 
   /** Those that the scans of a window's input share. */
@@ -111,7 +114,7 @@ final class ReadOnEngine {
   }
 
   /** A scan with columns of {@code _metadata} asks its format for more than batches. */
-  private static boolean suits(FileSourceScanExec scan) {
+  static boolean suits(FileSourceScanExec scan) {
     HadoopFsRelation files = scan.relation();
     return FORMATS.contains(files.fileFormat().getClass().getName())
         && scan.supportsColumnar()

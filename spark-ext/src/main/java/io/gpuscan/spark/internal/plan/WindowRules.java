@@ -37,7 +37,9 @@ public final class WindowRules extends ColumnarRule {
       public SparkPlan apply(SparkPlan plan) {
         SparkPlan absorbed = new AbsorbExchange().apply(plan);
         LastStage.mark(absorbed);
-        return new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
+        SparkPlan result = new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
+        KeepFromRapids.mark(result);
+        return result;
       }
     };
   }
