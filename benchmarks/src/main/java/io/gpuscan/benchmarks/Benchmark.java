@@ -20,8 +20,8 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "QUERY",
       description = {
-        "Queries, or the groups workload, jobs, rolling, holistic, windows, series,",
-        "arrays and all (all)."
+        "Queries, or the groups workload, jobs, rolling, holistic, joins, windows,",
+        "series, arrays and all (all)."
       })
   private List<String> names = List.of("all");
 
@@ -33,7 +33,7 @@ public final class Benchmark implements Callable<Integer> {
 
   @Mixin private Lineup lineup;
 
-  @Option(names = "--duckdb", description = "DuckDB runs the groups workload and rolling too.")
+  @Option(names = "--duckdb", description = "DuckDB runs the queries that it has a form of.")
   private boolean duckDb;
 
   @Option(names = "--runs", description = "Timed runs after the first; the best counts (3).")

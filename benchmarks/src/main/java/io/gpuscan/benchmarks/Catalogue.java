@@ -15,6 +15,7 @@ final class Catalogue {
     byName.put("jobs", Jobs.all());
     byName.put("rolling", Workload.rolling());
     byName.put("holistic", Workload.holistic());
+    byName.put("joins", Joins.all());
     byName.put("windows", WindowQueries.all());
     byName.put("series", WindowQueries.series());
     byName.put("arrays", ArrayQueries.all());

@@ -2,12 +2,17 @@ package io.gpuscan.benchmarks;
 
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.Date;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Times one run of a query on DuckDB, in this process, and stops it at a limit. */
 final class DuckDb {
@@ -26,13 +31,16 @@ final class DuckDb {
   }
 
   /** Each run has a database of its own, so it reads the files as Spark does, with no cache. */
-  Timing select(String view, Path table, String sql) {
+  Timing select(Map<String, String> views, String sql) {
     try (Connection connection = DriverManager.getConnection(URL);
         Statement statement = connection.createStatement()) {
-      statement.execute("SET temp_directory = " + quoted(table.resolveSibling("duckdb-spill")));
-      statement.execute(
-          "CREATE VIEW \"%s\" AS FROM read_parquet(%s)"
-              .formatted(view, quoted(table.resolve("*.parquet"))));
+      for (Map.Entry<String, String> view : views.entrySet()) {
+        Path table = Path.of(view.getValue());
+        statement.execute("SET temp_directory = " + quoted(table.resolveSibling("duckdb-spill")));
+        statement.execute(
+            "CREATE VIEW \"%s\" AS FROM read_parquet(%s)"
+                .formatted(view.getKey(), quoted(table.resolve("*.parquet"))));
+      }
       return time(statement, sql);
     } catch (SQLException failure) {
       throw new IllegalStateException("DuckDB failed: " + failure.getMessage(), failure);
@@ -47,7 +55,7 @@ final class DuckDb {
       result.next();
       List<Object> answer = new ArrayList<>();
       for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-        answer.add(result.getObject(column));
+        answer.add(asSparkGives(result.getObject(column)));
       }
       return new Timing((System.nanoTime() - start) / 1e9, answer, List.of(), List.of());
     } catch (SQLException failure) {
@@ -56,6 +64,13 @@ final class DuckDb {
       }
       return Timing.stopped(limitSeconds);
     }
+  }
+
+  private static Object asSparkGives(Object value) {
+    if (value instanceof OffsetDateTime time) {
+      return Timestamp.from(time.toInstant());
+    }
+    return value instanceof LocalDate day ? Date.valueOf(day) : value;
   }
 
   private static void cancel(Statement statement) {

@@ -1,6 +1,5 @@
 package io.gpuscan.benchmarks;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,10 +48,10 @@ final class Harness {
     }
     Comparison comparison = new Comparison(new LinkedHashMap<>(), new LinkedHashMap<>());
     takeTurns(runs, reruns, comparison);
-    if (duckDb.isPresent() && query.suitsDuckDb()) {
-      Query.Source source = query.sources().get(0);
-      Path table = tables.files(source, rows);
-      Supplier<Timing> run = () -> duckDb.get().select(source.view(), table, query.forDuckDb());
+    Optional<String> forDuckDb =
+        duckDb.flatMap(rival -> DuckDbDialect.of(query, tables.session(query, rows)));
+    if (forDuckDb.isPresent()) {
+      Supplier<Timing> run = () -> duckDb.get().select(tables.views(query, rows), forDuckDb.get());
       // DuckDB has no code to compile, so a second run is enough.
       takeTurns(Map.of(DUCKDB, run), Math.min(reruns, 1), comparison);
     }

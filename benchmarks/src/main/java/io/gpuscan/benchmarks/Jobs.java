@@ -30,7 +30,8 @@ final class Jobs {
   /**
    * The join has no form in stock Spark, so the other contenders run the union that it replaces.
    */
-  private static final Map<String, String> STOCK_FORMS = Map.of("as-of-join", "as-of");
+  private static final Map<String, String> STOCK_FORMS =
+      Map.of("as-of-join", "as-of", "as-of-broadcast", "as-of");
 
   private Jobs() {}
 

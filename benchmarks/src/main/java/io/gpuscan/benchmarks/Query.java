@@ -57,16 +57,6 @@ record Query(
     return ours.equals(floor);
   }
 
-  /** The workload's texts are standard SQL, and sum themselves up. */
-  boolean suitsDuckDb() {
-    return rows.isPresent() && summary == Summary.NONE;
-  }
-
-  /** DuckDB's own median and distinct count take any frame. */
-  String forDuckDb() {
-    return ours.replace("gpu_median(", "median(").replace("gpu_count_distinct(", "count(DISTINCT ");
-  }
-
   /** The size to run at, unless the user gives one. */
   long usualRows() {
     return sources.get(0).usualRows();

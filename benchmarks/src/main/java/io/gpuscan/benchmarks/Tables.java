@@ -42,13 +42,27 @@ final class Tables implements AutoCloseable {
     return table;
   }
 
+  /** The folder of each view that a query reads. */
+  Map<String, String> views(Query query, long rows) {
+    Map<String, String> views = new HashMap<>();
+    query.sources().forEach(source -> views.put(source.view(), files(source, rows).toString()));
+    return views;
+  }
+
+  /** A session that has the query's views, to learn the types of its columns from. */
+  SparkSession session(Query query, long rows) {
+    SparkSession session = writer.newSession();
+    views(query, rows)
+        .forEach((view, files) -> session.read().parquet(files).createOrReplaceTempView(view));
+    return session;
+  }
+
   /**
    * A run of a text on the query's tables, with the query's settings and then the contender's. Each
    * contender writes to a folder of its own, since several may warm up at once.
    */
   Run run(Query query, long rows, String text, Summary summary, Contender contender) {
-    Map<String, String> views = new HashMap<>();
-    query.sources().forEach(source -> views.put(source.view(), files(source, rows).toString()));
+    Map<String, String> views = views(query, rows);
     Map<String, String> settings = new HashMap<>(query.settings());
     settings.putAll(contender.settings(rows));
     Path output = temporary.resolve("output-" + contender.name().replaceAll("\\W", "-"));
