@@ -1,5 +1,6 @@
 package io.gpuscan.benchmarks;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -47,8 +48,9 @@ final class StageLog extends SparkListener {
     StageInfo stage = event.stageInfo();
     TaskMetrics tasks = stage.taskMetrics();
     stages.add(
-        "%d tasks in %d ms: task time %d ms, CPU %d ms, GC %d ms, shuffle write %d ms for %d MiB"
+        "at %s, %d tasks in %d ms: task time %d ms, CPU %d ms, GC %d ms, shuffle write %d ms for %d MiB"
             .formatted(
+                Instant.ofEpochMilli((Long) stage.submissionTime().get()),
                 stage.numTasks(),
                 (Long) stage.completionTime().get() - (Long) stage.submissionTime().get(),
                 tasks.executorRunTime(),
