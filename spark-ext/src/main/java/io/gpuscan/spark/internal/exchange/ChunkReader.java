@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.apache.spark.io.CompressionCodec;
 
@@ -11,13 +12,12 @@ import org.apache.spark.io.CompressionCodec;
 final class ChunkReader extends InputStream {
   private final InputStream chunks;
   private final CRC32C checksum = new CRC32C();
-  private byte[] stored = {};
-  private ByteBuffer chunk = ByteBuffer.allocate(0);
 
-  /** These two are null until a chunk is compressed. */
+  /** The rest of a chunk that the caller had no room for. */
+  private ByteBuffer pending = ByteBuffer.allocate(0);
+
+  /** Null until a chunk is compressed. */
   private CompressionCodec codec;
-
-  private byte[] expanded;
 
   ChunkReader(InputStream chunks) {
     this.chunks = chunks;
@@ -25,16 +25,26 @@ final class ChunkReader extends InputStream {
 
   @Override
   public int read() throws IOException {
-    return fill() ? Byte.toUnsignedInt(chunk.get()) : -1;
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
+  /** Given room for any chunk, it reads one straight into the target. */
   @Override
   public int read(byte[] target, int offset, int most) throws IOException {
-    if (most > 0 && !fill()) {
-      return -1;
+    if (most > 0 && !pending.hasRemaining()) {
+      if (most >= ChunkWriter.MAX_CHUNK_BYTES) {
+        return readChunk(target, offset);
+      }
+      byte[] chunk = new byte[ChunkWriter.MAX_CHUNK_BYTES];
+      int length = readChunk(chunk, 0);
+      if (length < 0) {
+        return -1;
+      }
+      pending = ByteBuffer.wrap(chunk, 0, length);
     }
-    int bytes = Math.min(most, chunk.remaining());
-    chunk.get(target, offset, bytes);
+    int bytes = Math.min(most, pending.remaining());
+    pending.get(target, offset, bytes);
     return bytes;
   }
 
@@ -43,37 +53,32 @@ final class ChunkReader extends InputStream {
     chunks.close();
   }
 
-  /** False at the end. */
-  private boolean fill() throws IOException {
-    if (chunk.hasRemaining()) {
-      return true;
-    }
+  /** Returns how many bytes of records the next chunk had, or -1 at the end. */
+  private int readChunk(byte[] target, int offset) throws IOException {
     ByteBuffer header = ByteBuffer.wrap(chunks.readNBytes(ChunkWriter.HEADER_BYTES));
     if (!header.hasRemaining()) {
-      return false;
+      return -1;
     }
     require(header.remaining() == ChunkWriter.HEADER_BYTES, "it ends inside a header");
     int flip = header.getInt(0) >> 31;
     int length = header.getInt() ^ flip;
     require(
         length > 0 && length <= ChunkWriter.MAX_CHUNK_BYTES, "a chunk has an impossible length");
-    stored = length <= stored.length ? stored : new byte[length];
-    require(chunks.readNBytes(stored, 0, length) == length, "it ends inside a chunk");
+    require(chunks.readNBytes(target, offset, length) == length, "it ends inside a chunk");
     checksum.reset();
-    checksum.update(stored, 0, length);
+    checksum.update(target, offset, length);
     require((int) checksum.getValue() == (header.getInt() ^ flip), "a chunk fails its checksum");
-    chunk = flip == 0 ? ByteBuffer.wrap(stored, 0, length) : expand(length);
-    return true;
+    return flip == 0 ? length : expand(target, offset, length);
   }
 
-  private ByteBuffer expand(int length) throws IOException {
+  /** Replaces compressed bytes with their records, and returns the length of those. */
+  private int expand(byte[] target, int offset, int length) throws IOException {
     if (codec == null) {
       codec = ChunkCompressor.codec();
-      expanded = new byte[ChunkWriter.MAX_CHUNK_BYTES];
     }
-    try (InputStream records =
-        codec.compressedInputStream(new ByteArrayInputStream(stored, 0, length))) {
-      return ByteBuffer.wrap(expanded, 0, records.readNBytes(expanded, 0, expanded.length));
+    byte[] compressed = Arrays.copyOfRange(target, offset, offset + length);
+    try (InputStream records = codec.compressedInputStream(new ByteArrayInputStream(compressed))) {
+      return records.readNBytes(target, offset, ChunkWriter.MAX_CHUNK_BYTES);
     }
   }
 

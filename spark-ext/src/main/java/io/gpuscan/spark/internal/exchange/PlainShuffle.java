@@ -12,6 +12,7 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.serializer.Serializer;
 import org.apache.spark.shuffle.ShuffleWriteProcessor;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.ShuffledRowRDD;
@@ -116,6 +117,10 @@ final class PlainShuffle {
 
     static ShuffleWriteProcessor writer(boolean mayCompress, TaskConf conf, Metrics metrics) {
       return new PlainWriter(mayCompress, conf, metrics);
+    }
+
+    static Serializer serializer() {
+      return new PlainSerializer();
     }
 
     static ShuffledRowRDD reader(

@@ -63,7 +63,7 @@ public final class RowShuffle implements Serializable {
         new ShuffleDependency<>(
             rowsByBucket,
             new HashPartitioner(plain ? buckets : padded(buckets, context.conf())),
-            new UnsafeRowSerializer(1, null),
+            plain ? PlainShuffle.Parts.serializer() : new UnsafeRowSerializer(1, null),
             Scala.none(),
             Scala.none(),
             false,
