@@ -10,9 +10,11 @@ import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shortcut.DecimalMean;
 import io.gpuscan.sql.internal.shortcut.DoubleToDecimal;
 import io.gpuscan.sql.internal.shortcut.Shortcut;
+import io.gpuscan.sql.internal.shortcut.ZonedDifference;
 import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,6 +86,30 @@ class ShortcutsTest extends EngineSuite {
         FROM d""";
 
     assertThatQuery(query).runsAsPrefixScan().splitsKeys().matches(query);
+  }
+
+  /** The gaps between an account's events span a change of the clocks. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void visitsAreFoundAndAggregatedOnce(boolean generated) {
+    set("spark.sql.session.timeZone", "America/Los_Angeles");
+    set("spark.sql.codegen.wholeStage", generated);
+    // The aggregate spills, and merges its sorted runs.
+    set("spark.sql.TungstenAggregate.testFallbackStartsAt", "2, 5");
+    view(
+        "d",
+        "SELECT id % 40 k, timestamp_seconds(1319000000 + id * 2000 + xxhash64(id) % 999) t, IF(id % 7 = 0, NULL, cast(id AS DECIMAL(12, 2))) x FROM range(0, 2000, 1, 3) WHERE xxhash64(id, 1) % 3 = 0");
+    String query =
+        """
+        SELECT k, visit, count(*), sum(x), avg(x), max(gap), count(x) FILTER (WHERE x > 900) FROM (
+          SELECT *, sum(IF(gap > INTERVAL 2 DAYS, 1, 0)) OVER (PARTITION BY k ORDER BY t) visit
+          FROM (SELECT *, t - lag(t) OVER (PARTITION BY k ORDER BY t) gap FROM d))
+        GROUP BY k, visit""";
+
+    QueryAssert result = assertThatQuery(query).runsAsPrefixScan().matches(query);
+
+    assertThat(shortcuts(result)).contains(ZonedDifference.class);
+    assertThat(result.operators(HashAggregateExec.class)).hasSize(1);
   }
 
   @Test

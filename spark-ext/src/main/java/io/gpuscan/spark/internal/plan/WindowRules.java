@@ -46,6 +46,12 @@ public final class WindowRules extends ColumnarRule {
 
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
-    return new ReadInputDirectly();
+    return new Rule<>() {
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        SparkPlan faster = new AggregateOnce().apply(new SubtractTimesDirectly().apply(plan));
+        return new ReadInputDirectly().apply(faster);
+      }
+    };
   }
 }

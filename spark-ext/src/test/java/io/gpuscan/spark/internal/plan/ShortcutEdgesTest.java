@@ -8,6 +8,7 @@ import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shortcut.DecimalMean;
 import io.gpuscan.sql.internal.shortcut.DoubleToDecimal;
 import io.gpuscan.sql.internal.shortcut.ZonedAddition;
+import io.gpuscan.sql.internal.shortcut.ZonedDifference;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -19,12 +20,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.LongSupplier;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SubtractTimestamps;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -159,6 +163,38 @@ class ShortcutEdgesTest extends SparkSuite {
               Long.MAX_VALUE - micros)) {
         assertSame(ours, stock, edge);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"America/Los_Angeles", "Pacific/Apia", "America/Juneau", "Africa/Cairo"})
+  void aDifferenceIsSparks(String zone) {
+    List<Long> changes = changes(ZoneId.of(zone).getRules());
+    LongSupplier time =
+        () ->
+            switch (random.nextInt(8)) {
+              case 0 -> random.nextLong() >> random.nextInt(16);
+              case 1 -> random.nextBoolean() ? Long.MIN_VALUE : Long.MAX_VALUE;
+              default ->
+                  changes.get(random.nextInt(changes.size()))
+                      + random.nextInt(-4, 5) * random.nextInt(1, 99) * HOUR / 2
+                      - random.nextInt(2);
+            };
+    for (DataType type : List.of(DataTypes.TimestampType, DataTypes.TimestampNTZType)) {
+      Expression stock =
+          new SubtractTimestamps(
+              new BoundReference(0, type, true),
+              new BoundReference(1, type, true),
+              false,
+              Option.apply(zone));
+      Expression ours = ZonedDifference.within(stock);
+      assertThat(ours).isInstanceOf(ZonedDifference.class);
+
+      for (int round = 0; round < 10_000; round++) {
+        assertSame(ours, stock, time.getAsLong(), time.getAsLong());
+      }
+      assertSame(ours, stock, null, 0L);
+      assertSame(ours, stock, 0L, null);
     }
   }
 

@@ -2,9 +2,8 @@ package io.gpuscan.sql.internal.shortcut;
 
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
-import java.time.Instant;
+import io.gpuscan.sql.internal.shortcut.TimeSpans.Span;
 import java.time.ZoneId;
-import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import scala.collection.immutable.IndexedSeq;
@@ -19,28 +18,14 @@ import scala.collection.immutable.Seq;
  * start of a span, and that distance serves all of it, unless a change of the clocks is near.
  */
 public final class ZonedAddition extends Shortcut {
-  private static final long SECOND = 1_000_000;
-  private static final long DAY = 86_400 * SECOND;
-  private static final int SPAN_BITS = 38;
-  private static final long SPAN = 1L << SPAN_BITS;
-
-  /** The spans of 71 years in a row never evict each other. */
-  private static final int SLOTS = 8192;
+  private static final long DAY = 86_400 * TimeSpans.SECOND;
 
   /** Two offsets from UTC differ by at most 36 hours, which bounds what a zone can do to a sum. */
   private static final long MARGIN = 2 * DAY;
 
-  /** No sum of a few numbers below this overflows. */
-  private static final long LARGE = 1L << 61;
-
-  /** The distance counts only if it is steady over the whole span. */
-  private record Span(long start, boolean isSteady, long distance) {}
-
   private final long micros;
   private final ZoneId zone;
-
-  /** A span is immutable, so threads that share this expression can at worst repeat some work. */
-  private transient Span[] spans;
+  private transient TimeSpans spans;
 
   public ZonedAddition(Expression stock, Seq<Expression> operands, Long micros, ZoneId zone) {
     super(stock, operands);
@@ -51,41 +36,27 @@ public final class ZonedAddition extends Shortcut {
   /** For Spark's addition of so many microseconds to its first child, in this zone. */
   public static Expression of(Expression addition, long micros, ZoneId zone) {
     Seq<Expression> timestamp = seq(List.of(addition.children().head()));
-    return -LARGE < micros && micros < LARGE
+    return -TimeSpans.LARGE < micros && micros < TimeSpans.LARGE
         ? new ZonedAddition(withFirstChildAsOperand(addition), timestamp, micros, zone)
         : addition;
   }
 
   public long compute(long timestamp) {
-    Span[] known = spans;
+    TimeSpans known = spans;
     if (known == null) {
-      known = new Span[SLOTS];
+      known = new TimeSpans(this::spanFrom);
       spans = known;
     }
-    int slot = (int) (timestamp >> SPAN_BITS) & SLOTS - 1;
-    long start = timestamp & -SPAN;
-    Span span = known[slot];
-    if (span == null || span.start != start) {
-      span = spanFrom(start);
-      known[slot] = span;
-    }
-    return span.isSteady ? timestamp + span.distance : (Long) askSpark(timestamp);
+    Span span = known.around(timestamp);
+    return span.isSteady() ? timestamp + span.distance() : (Long) askSpark(timestamp);
   }
 
   private Span spanFrom(long start) {
     long target = start + micros / DAY * DAY;
     boolean steady =
-        -LARGE < start
-            && start < LARGE
-            && !clocksChange(start, start + SPAN)
-            && !clocksChange(target - MARGIN, target + SPAN + MARGIN);
+        !TimeSpans.clocksChange(zone, start, start + TimeSpans.LENGTH)
+            && !TimeSpans.clocksChange(zone, target - MARGIN, target + TimeSpans.LENGTH + MARGIN);
     return new Span(start, steady, steady ? (Long) askSpark(start) - start : 0);
-  }
-
-  private boolean clocksChange(long from, long to) {
-    Instant before = Instant.ofEpochSecond(Math.floorDiv(from, SECOND) - 1);
-    ZoneOffsetTransition next = zone.getRules().nextTransition(before);
-    return next != null && next.toEpochSecond() <= Math.floorDiv(to, SECOND);
   }
 
   @Override
