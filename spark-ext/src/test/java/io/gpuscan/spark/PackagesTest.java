@@ -28,7 +28,7 @@ class PackagesTest {
   @ParameterizedTest
   @CsvSource({
     "arrow, runtime column parquet sort frame function pack stitch",
-    "spark, vectors parquet payload partition spill exchange exec mapper rerun spread plan asof"
+    "spark, vectors parquet payload partition spill exchange exec mapper rapids rerun spread plan asof"
   })
   void aStepKnowsOnlyOfThoseBelowIt(String module, String steps) {
     String[] packages =

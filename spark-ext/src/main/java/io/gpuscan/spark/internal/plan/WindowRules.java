@@ -50,7 +50,7 @@ public final class WindowRules extends ColumnarRule {
       @Override
       public SparkPlan apply(SparkPlan plan) {
         SparkPlan faster = new AggregateOnce().apply(new SubtractTimesDirectly().apply(plan));
-        return new ReadInputDirectly().apply(faster);
+        return new HandOverToRapids().apply(new ReadInputDirectly().apply(faster));
       }
     };
   }
