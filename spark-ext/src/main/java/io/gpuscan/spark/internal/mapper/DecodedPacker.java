@@ -1,6 +1,5 @@
 package io.gpuscan.spark.internal.mapper;
 
-import io.gpuscan.arrow.EngineOutOfMemoryException;
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.Workspace;
@@ -30,7 +29,11 @@ import java.util.Optional;
  */
 final class DecodedPacker {
   /** What one trip through an engine gives. The sampled rows are on the host, or null. */
-  private record Outcome(List<Packed> payloads, int rows, Table sampled) {}
+  private record Outcome(List<Packed> payloads, int rows, Table sampled) {
+    long bytes() {
+      return payloads.stream().mapToLong(Packed::size).sum();
+    }
+  }
 
   private final WindowJob job;
   private final DecodedRows input;
@@ -77,7 +80,7 @@ final class DecodedPacker {
       if (outcome.sampled != null) {
         sampler.orElseThrow().addWanted(outcome.sampled, ledger.bucketsOf(outcome.sampled, origin));
       }
-      long bytes = outcome.payloads.stream().mapToLong(Packed::size).sum();
+      long bytes = outcome.bytes();
       reserved += bytes > reserved ? scope.reserveSpare(bytes - reserved) : 0;
       return ledger.record(outcome.payloads);
     }
@@ -85,23 +88,17 @@ final class DecodedPacker {
 
   /** Empty if the device is short of memory, or if the rows are not on one. */
   private Optional<Outcome> onGpu(Workspace host) {
-    try {
-      Optional<Outcome> outcome =
-          scope
-              .gpu()
-              .filter(gpu -> gpu.engine() == input.engine())
-              .map(
-                  gpu ->
-                      gpu.withStream(
-                          scope.conf().engineLimitBytes(),
-                          metrics,
-                          stream -> pack(gpu.engine(), stream, host)));
-      outcome.ifPresent(done -> metrics.add(Metric.GPU_PACKED_ROWS, done.rows));
-      return outcome;
-    } catch (EngineOutOfMemoryException full) {
-      metrics.add(Metric.RETRIES, 1);
-      return Optional.empty();
-    }
+    Optional<Outcome> outcome =
+        scope
+            .gpu()
+            .filter(gpu -> gpu.engine() == input.engine())
+            .flatMap(gpu -> GpuPacker.tryTurn(gpu, scope, turn -> pack(gpu.engine(), turn, host)));
+    outcome.ifPresent(
+        done -> {
+          metrics.add(Metric.GPU_PACKED_ROWS, done.rows);
+          metrics.add(Metric.COPIED_BYTES, done.bytes());
+        });
+    return outcome;
   }
 
   private Outcome onCpu(Workspace host) {

@@ -14,6 +14,7 @@ import io.gpuscan.spark.internal.resources.SharedGpu;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Packs a task's tables on the GPU, with a turn for each. Between turns it holds no device memory,
@@ -41,16 +42,23 @@ final class GpuPacker {
     if (scope.gpu().isEmpty()) {
       return Optional.empty();
     }
-    try {
-      return Optional.of(
-          gpu.withStream(
-              scope.conf().engineLimitBytes(),
-              metrics,
-              stream ->
-                  metrics.timed(Metric.PACK_TIME, () -> pack(table, origin, tallies, stream))));
-    } catch (EngineOutOfMemoryException full) {
-      metrics.add(Metric.RETRIES, 1);
+    Optional<List<Packed>> payloads =
+        tryTurn(
+            gpu,
+            scope,
+            stream -> metrics.timed(Metric.PACK_TIME, () -> pack(table, origin, tallies, stream)));
+    if (payloads.isEmpty()) {
       packer.close();
+    }
+    return payloads;
+  }
+
+  /** Does some work in a turn on the GPU. Empty if the device is short of memory for it. */
+  static <T> Optional<T> tryTurn(SharedGpu gpu, TaskScope scope, Function<EngineStream, T> work) {
+    try {
+      return Optional.of(gpu.withStream(scope.conf().engineLimitBytes(), scope.metrics(), work));
+    } catch (EngineOutOfMemoryException full) {
+      scope.metrics().add(Metric.RETRIES, 1);
       return Optional.empty();
     }
   }
