@@ -4,6 +4,7 @@ import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.function.FrameMembers;
 import io.gpuscan.arrow.internal.function.Output;
+import io.gpuscan.sql.internal.interop.Errors;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -156,7 +157,7 @@ public final class ListWriter {
     int start = used;
     long end = start + (length + 7 & -8);
     if (end > MAX_BYTES) {
-      throw new IllegalArgumentException(
+      throw Errors.badData(
           "An array of %d values is over Spark's limit of 2 GiB. Collect over a narrower frame."
               .formatted(members.size()));
     } else if (end > bytes.length) {

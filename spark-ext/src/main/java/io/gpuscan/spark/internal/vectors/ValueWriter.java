@@ -4,6 +4,7 @@ import static java.lang.Double.doubleToRawLongBits;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.TableBuilder;
+import io.gpuscan.sql.internal.interop.Errors;
 import java.math.BigInteger;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -75,7 +76,7 @@ final class ValueWriter {
 
   static void checkLength(DataType type, int length) {
     if (length > MAX_VALUE_BYTES) {
-      throw new IllegalArgumentException(
+      throw Errors.badData(
           "A %s value of %d bytes is over the limit of 1 GiB. Set spark.gpuscan.enabled=false for this query."
               .formatted(type.sql(), length));
     }
