@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.config;
 
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,22 @@ public final class Settings {
 
   public static Settings of(SparkConf conf) {
     return new Settings(key -> conf.get(key, null));
+  }
+
+  /** Reads what {@link #values} gave. */
+  public static Settings of(Map<String, String> values) {
+    return new Settings(values::get);
+  }
+
+  /** The text of each setting that has one now. A default that is spelt out makes no difference. */
+  public Map<String, String> values() {
+    Map<String, String> values = new HashMap<>();
+    for (Setting setting : Setting.values()) {
+      Optional.ofNullable(lookup.apply(setting.key()))
+          .or(setting::defaultValue)
+          .ifPresent(text -> values.put(setting.key(), text.strip().toLowerCase(Locale.ROOT)));
+    }
+    return values;
   }
 
   public boolean flag(Setting setting) {

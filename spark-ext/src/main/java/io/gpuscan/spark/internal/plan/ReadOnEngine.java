@@ -66,15 +66,18 @@ final class ReadOnEngine {
    * with is decided later, on each executor.
    */
   static SparkPlan inputOf(PrefixScanExec window, SparkPlan input) {
-    Settings settings = Settings.of(window.conf());
-    if (!settings.flag(Setting.GPU_READER)
-        || !Decoder.isPossibleOn(settings.engine())
-        || scans(input).noneMatch(ReadOnEngine::suits)) {
+    if (!isOn(window) || scans(input).noneMatch(ReadOnEngine::suits)) {
       return input;
     }
     Metrics metrics =
         new Metrics(window.sparkContext(), EnumSet.range(Metric.GPU_FILES, Metric.DECODE_TIME));
     return rewritten(input, window.topK().isPresent() ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
+  }
+
+  /** Whether the settings of a window's session let the GPU read. */
+  static boolean isOn(PrefixScanExec window) {
+    Settings settings = Settings.of(window.conf());
+    return settings.flag(Setting.GPU_READER) && Decoder.isPossibleOn(settings.engine());
   }
 
   /** The reading metrics that the scans of a window's input share, if any has our file format. */
@@ -106,7 +109,7 @@ final class ReadOnEngine {
         : plan;
   }
 
-  private static Stream<FileSourceScanExec> scans(SparkPlan plan) {
+  static Stream<FileSourceScanExec> scans(SparkPlan plan) {
     if (plan instanceof FileSourceScanExec scan) {
       return Stream.of(scan);
     }
@@ -120,7 +123,7 @@ final class ReadOnEngine {
   }
 
   /** Whether our format can serve a scan. It cannot supply the columns of {@code _metadata}. */
-  private static boolean suits(FileSourceScanExec scan) {
+  static boolean suits(FileSourceScanExec scan) {
     HadoopFsRelation files = scan.relation();
     return FORMATS.contains(files.fileFormat().getClass().getName())
         && scan.supportsColumnar()

@@ -37,13 +37,21 @@ public final class WindowRules extends ColumnarRule {
       public SparkPlan apply(SparkPlan plan) {
         SparkPlan absorbed = new AbsorbExchange().apply(plan);
         LastStage.mark(absorbed);
-        return new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
+        SparkPlan result = new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
+        KeepFromRapids.mark(result);
+        return result;
       }
     };
   }
 
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
-    return new ReadInputDirectly();
+    return new Rule<>() {
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        SparkPlan faster = new AggregateOnce().apply(new SubtractTimesDirectly().apply(plan));
+        return new HandOverToRapids().apply(new ReadInputDirectly().apply(faster));
+      }
+    };
   }
 }

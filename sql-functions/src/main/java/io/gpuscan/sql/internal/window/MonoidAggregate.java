@@ -7,6 +7,7 @@ import static java.lang.Double.longBitsToDouble;
 import io.gpuscan.arrow.internal.monoid.HeldTerms;
 import io.gpuscan.arrow.internal.monoid.Monoid;
 import io.gpuscan.arrow.internal.monoid.MonoidSpec;
+import io.gpuscan.sql.internal.interop.Errors;
 import io.gpuscan.sql.internal.interop.JavaImperativeAggregate;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
@@ -132,7 +133,7 @@ public final class MonoidAggregate extends JavaImperativeAggregate implements Sc
     return switch (monoid().finish(state, next)) {
       case NULL -> null;
       case VALUE -> result(next[0], next[1]);
-      case OVERFLOW -> throw monoid().refusal(name, next[0]).orElseThrow();
+      case OVERFLOW -> throw Errors.withCondition(monoid().refusal(name, next[0]).orElseThrow());
     };
   }
 
