@@ -45,7 +45,10 @@ final class Attempt<T> {
     return result.get();
   }
 
-  /** The thread cancels the job that it is waiting for. */
+  /**
+   * Fails the attempt, and interrupts its thread, which then cancels the job that it is waiting
+   * for.
+   */
   void cancel(Throwable reason) {
     if (result.completeExceptionally(reason)) {
       thread.interrupt();

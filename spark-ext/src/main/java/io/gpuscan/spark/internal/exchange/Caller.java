@@ -32,7 +32,7 @@ record Caller(
     return Optional.ofNullable(properties.getProperty(SQLExecution.EXECUTION_ID_KEY()));
   }
 
-  /** Empty too once that execution has ended. */
+  /** The query that the thread works for. Empty if there is none, or if its execution has ended. */
   Optional<QueryExecution> query() {
     return execution().map(id -> SQLExecution.getQueryExecution(Long.parseLong(id)));
   }

@@ -17,7 +17,7 @@ final class ChunkCompressor {
   /** A trial spans many chunks, because one may hold only a single column. */
   private static final long TRIAL_BYTES = 1 << 20;
 
-  /** After a trial that saved less than a third, so many bytes pass as they are. */
+  /** After a trial that saved less than a third, this many bytes are left uncompressed. */
   private static final long PAUSE_BYTES = 32 * TRIAL_BYTES;
 
   private final CompressionCodec codec = codec();
@@ -31,7 +31,9 @@ final class ChunkCompressor {
     return CompressionCodec$.MODULE$.createCodec(SparkEnv.get().conf());
   }
 
-  /** Whether it replaced the bytes between the chunk's header and its position with fewer. */
+  /**
+   * Compresses the chunk's records in place if that makes them smaller, and returns whether it did.
+   */
   boolean compress(ByteBuffer chunk) throws IOException {
     int length = chunk.position() - ChunkWriter.HEADER_BYTES;
     if (paused > 0) {

@@ -82,7 +82,10 @@ final class ChunkReader extends InputStream {
     }
   }
 
-  /** Never an EOFException, which Spark's serializer would take for the end of its records. */
+  /**
+   * Reports damage, and never as an EOFException, which Spark's serializer would take for a clean
+   * end.
+   */
   private static void require(boolean sound, String damage) throws IOException {
     if (!sound) {
       throw new IOException("A shuffle block is corrupt: " + damage + ".");

@@ -21,8 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The way in to our own shuffle files. That calls classes which are private to Spark, and which
- * vendors change, so nothing loads it until {@link #isUsable} has found them all.
+ * The entry point to our own shuffle writer and reader. They call classes that are private to
+ * Spark, and that vendors change, so they are not loaded until {@link #isUsable} has found them
+ * all.
  */
 final class PlainShuffle {
   private static final Logger LOG = LoggerFactory.getLogger(PlainShuffle.class);
@@ -30,7 +31,8 @@ final class PlainShuffle {
   private static final String MANAGER = SPARK + "shuffle.sort.SortShuffleManager";
 
   /**
-   * Each is a class, then a method or {@code new}, its result, and its parameters, by simple name.
+   * What we need of Spark. Each entry has a class, a method or {@code new}, the result type and the
+   * parameter types.
    */
   private static final List<String> MEMBERS =
       List.of(
@@ -60,14 +62,17 @@ final class PlainShuffle {
 
   private PlainShuffle() {}
 
-  /** False too if the application asks for something that {@link PlainWriter} would ignore. */
+  /**
+   * Whether Spark has all that we need, and the application asks for nothing that {@link
+   * PlainWriter} would ignore.
+   */
   static boolean isUsable(SparkContext context) {
     SparkConf conf = context.conf();
     return isSparksManager()
         && !conf.contains("spark.shuffle.sort.io.plugin.class")
         && !conf.getBoolean("spark.io.encryption.enabled", false)
         && !conf.getBoolean("spark.shuffle.push.enabled", false)
-        // Only where the application sets it, since true is also Spark's default.
+        // Spark's default is true, so this counts only if the application has set it.
         && !conf.getBoolean("spark.shuffle.compress", false)
         && LINKS;
   }
@@ -111,7 +116,10 @@ final class PlainShuffle {
         .collect(Collectors.joining(" ", name + " ", ""));
   }
 
-  /** Apart, so that verifying this class's callers loads none of Spark's private classes. */
+  /**
+   * A class of its own, so that the JVM can verify our callers without loading Spark's private
+   * classes.
+   */
   static final class Parts {
     private Parts() {}
 

@@ -49,7 +49,7 @@ final class PlainWriter extends MapWriter {
       Iterator<?> records, ShuffleDependency<?, ?, ?> shuffle, long mapId, TaskContext context) {
     ShuffleManager manager = SparkEnv.get().shuffleManager();
     ShuffleWriteMetricsReporter written = createMetricsReporter(context);
-    // The manager deletes the files of only those tasks that asked it for a writer.
+    // Ask for a writer and drop it: the manager cleans up only for tasks that have asked for one.
     manager.getWriter(shuffle.shuffleHandle(), mapId, context, written).stop(false);
     try (TaskScope scope = new TaskScope(context, conf, metrics)) {
       MapOutput output = new MapOutput(scope, shuffle.partitioner().numPartitions(), mayCompress);

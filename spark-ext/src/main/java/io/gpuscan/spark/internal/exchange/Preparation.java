@@ -23,7 +23,8 @@ public final class Preparation<T> {
 
   /** Waits for the result. After a failure, the next call tries again. */
   public T get() {
-    // A large union asks from a pool of threads that do not know which query they work for.
+    // Prefer the thread that built this. A large union asks from a pool of threads, which do not
+    // know which query they work for.
     Caller caller = builder.query().isPresent() ? builder : Caller.current(builder.context());
     while (true) {
       Attempt<T> current = start(caller);
@@ -39,7 +40,7 @@ public final class Preparation<T> {
         if (current.isFor(caller)) {
           throw Scala.<RuntimeException>raise(failed.getCause());
         }
-        // That attempt belonged to an earlier action, and ended with it.
+        // The failure belonged to an earlier action, so try again for this one.
       }
     }
   }

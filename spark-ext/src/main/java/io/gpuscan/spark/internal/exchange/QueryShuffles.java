@@ -49,7 +49,7 @@ public final class QueryShuffles {
     if (query == null) {
       return new QueryShuffles(false);
     }
-    // A command may run the same plan twice, and change its input in between.
+    // Commands share nothing: one may run the same plan twice, and change its input in between.
     boolean command = query.analyzed() instanceof Command && query.analyzed().children().isEmpty();
     synchronized (BY_QUERY) {
       if (WATCHED.add(context)) {
@@ -83,7 +83,8 @@ public final class QueryShuffles {
   }
 
   /**
-   * Lets a preparation start with the others. One that an equal plan makes needless is left out.
+   * Registers a preparation to start with the others. Skip this if it shares an equal plan's
+   * result.
    */
   public void expect(Preparation<?> preparation) {
     unstarted.add(new WeakReference<>(preparation));
@@ -95,7 +96,7 @@ public final class QueryShuffles {
     }
     for (QueryStageExec stage : caller.query().map(BlockedStages::of).orElse(List.of())) {
       if (startedStages.add(stage)) {
-        // Spark asks for the stage too, and gets the same result or failure.
+        // Errors can be ignored here, since Spark materialises the stage too and sees the same one.
         caller.newThread(() -> scala.util.Try.apply(stage::materialize)).start();
       }
     }

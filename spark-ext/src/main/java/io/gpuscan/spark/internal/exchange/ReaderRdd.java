@@ -44,10 +44,11 @@ public final class ReaderRdd<O> extends RDD<O> {
   private volatile List<Task<O>> tasks;
 
   /**
-   * Lays nothing out yet.
+   * Runs no job. The layout is asked for when Spark first needs the tasks.
    *
-   * @param partitions if given, the tasks are padded to so many, and the layout waits for a job.
-   *     Spark asks for the partitions sooner, in code that would remember a failure for good.
+   * @param partitions if given, the number of partitions to report, with empty tasks to fill it.
+   *     The layout can then wait until a job runs. Spark asks for the partitions earlier than that,
+   *     in code that would remember a failure for good.
    * @param determinism the {@link DeterministicLevel} of the tasks' output
    */
   public ReaderRdd(

@@ -34,7 +34,7 @@ final class RecordReader {
     return new Payload(buffer, (long) Platform.BYTE_ARRAY_OFFSET + at, size);
   }
 
-  /** Where the next so many bytes are in the buffer. */
+  /** Consumes this many bytes, and returns where they start in the buffer. */
   private int take(InputStream block, int bytes) throws IOException {
     if (!fill(block, bytes)) {
       throw new IOException("A shuffle block ends inside a record.");
@@ -43,7 +43,7 @@ final class RecordReader {
     return start - bytes;
   }
 
-  /** False if the block ends before so many bytes are waiting in the buffer. */
+  /** Reads until this many bytes are waiting in the buffer. False if the block ends first. */
   private boolean fill(InputStream block, int bytes) throws IOException {
     long room = (long) bytes + ChunkWriter.MAX_CHUNK_BYTES;
     if (end - start < bytes && buffer.length - start < room) {

@@ -80,7 +80,10 @@ public final class RowShuffle implements Serializable {
             : new ShuffledRowRDD(dependency, readMetrics, new ShufflePartitionSpec[0]);
   }
 
-  /** Spark's own writers copy a record at once. Another's might keep it, so it gets a copy. */
+  /**
+   * The payloads as shuffle records. Their memory is reused, which is safe because Spark's writers
+   * copy a record at once. Another shuffle manager might keep it, and so gets a copy.
+   */
   public static Iterator<Tuple2<Object, InternalRow>> records(
       Iterator<List<Packed>> tables, Metrics metrics) {
     boolean copies = PlainShuffle.isSparksManager();
@@ -95,8 +98,8 @@ public final class RowShuffle implements Serializable {
   }
 
   /**
-   * Up to a number of partitions, Spark writes a file for each and then copies them into one. With
-   * more it writes once, so the buckets are followed by empty ones.
+   * With few partitions, Spark writes a file for each and then copies them all into one. With more
+   * it writes only once, so we add empty partitions to pass that threshold.
    */
   private static int padded(int buckets, SparkConf conf) {
     int copied = conf.getInt("spark.shuffle.sort.bypassMergeThreshold", 200);

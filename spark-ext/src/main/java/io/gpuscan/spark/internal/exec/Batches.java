@@ -31,11 +31,11 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Hands a task's results to Spark. A batch is good until the next is asked for, even if the results
- * move to disk, or are freed, while Spark is still reading it.
+ * Hands a task's results to Spark. A batch is valid until the next is asked for, even if the
+ * results move to disk, or are freed, while Spark is still reading it.
  *
- * <p>A window that reads these batches in place may ask for the results themselves. They are then
- * <i>promised</i>: they stay in memory, after the last batch too, until that window inherits them.
+ * <p>A window above this one may ask to take over the result columns themselves. They are then
+ * <i>promised</i>: they stay in memory, even after the last batch, until that window inherits them.
  */
 final class Batches implements Supplier<ColumnarBatch> {
   /** Few enough to stay in a core's cache until Spark has read them. */
@@ -43,7 +43,7 @@ final class Batches implements Supplier<ColumnarBatch> {
 
   private static final long EVICTED_BYTES = 256 << 10;
 
-  /** A column of arrays, which is made from the outputs from one index up to but not another. */
+  /** A column of arrays. Its writer reads the outputs {@code from} up to but not {@code to}. */
   private record Lists(ListWriter writer, int from, int to) {}
 
   private final WindowJob job;
@@ -137,7 +137,10 @@ final class Batches implements Supplier<ColumnarBatch> {
     return scope.guard();
   }
 
-  /** The results, if they are in memory, and the batches so far and to come are just their rows. */
+  /**
+   * The results, if a window above could take them over: they are in memory, none has failed, and
+   * they are exactly the rows of all this task's batches.
+   */
   Optional<Evaluated> wholeResults() {
     return Optional.ofNullable(results)
         .filter(held -> !scope.isClosed() && !held.workspace().isPaged() && task.isDone())
@@ -165,8 +168,9 @@ final class Batches implements Supplier<ColumnarBatch> {
   }
 
   /**
-   * Promises the {@link #wholeResults} to a reader, which then reads batches. The thread is under
-   * this operator's guard all that while, so a column is copied to a batch only if it is read.
+   * Promises the {@link #wholeResults} to a window above, and runs its reader of batches. That runs
+   * under this operator's guard, so the results cannot be freed, and a column is copied to a batch
+   * only if the reader asks for it.
    */
   void promiseTo(Runnable reader) {
     promised = true;
@@ -183,7 +187,10 @@ final class Batches implements Supplier<ColumnarBatch> {
     }
   }
 
-  /** Ends the batches, and gives the promised results away. Empty if a join has freed them. */
+  /**
+   * Ends the batches, and hands the promised results to another scope. Empty if a merge join that
+   * needs no more rows has already freed them.
+   */
   Optional<Held<Evaluated>> leaveTo(TaskScope heir) {
     if (scope.isClosed()) {
       return Optional.empty();
@@ -200,7 +207,10 @@ final class Batches implements Supplier<ColumnarBatch> {
         : ValueGather.rowsThatFit(output, next, most, vector.maxTextBytes());
   }
 
-  /** An output still has positions on the CPU engine, and where its values would be too long. */
+  /**
+   * Fills a vector with some rows of an output. If the output still holds positions, as it does on
+   * the CPU engine or for very long strings, the values are gathered here.
+   */
   private ColumnVector load(BatchVector vector, Output output, long from, int rows) {
     if (output.positions() != null) {
       try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
@@ -239,7 +249,10 @@ final class Batches implements Supplier<ColumnarBatch> {
     return results != null;
   }
 
-  /** Losers that follow a halo would move the positions that the carry names. */
+  /**
+   * The top-k limit, if the engine may apply it. It may not after a halo, since dropping rows there
+   * would shift the positions in the carry.
+   */
   private Optional<Winners> winners() {
     return Optional.ofNullable(job.topK())
         .filter(top -> carry.own().from() == 0)

@@ -54,12 +54,14 @@ final class EngineRunner {
     this.spec = spec;
   }
 
-  /** As of the last {@link #run}. That much stays reserved until {@link #keepOnly}. */
+  /**
+   * The size of a step, as the last {@link #run} set it. It stays reserved until {@link #keepOnly}.
+   */
   long stepBytes() {
     return stepBytes;
   }
 
-  /** Gives back the rest of the reservation. */
+  /** Releases all of the reserved memory except this many bytes. */
   void keepOnly(long bytes) {
     scope.release(Math.max(0, reserved - bytes));
     reserved = Math.min(reserved, bytes);
@@ -69,7 +71,10 @@ final class EngineRunner {
     return lastWasOnGpu ? Metric.GPU_ROWS : Metric.CPU_ROWS;
   }
 
-  /** Empty if the rows are too many for one step, in which case they are at least two. */
+  /**
+   * Runs the call on some payloads. Empty if they are too many for one step. A single row is never
+   * refused, so the caller can always divide them.
+   */
   <T> Optional<Held<T>> run(List<Slice> rows, Function<WindowStep, T> call) {
     return run(
         Slice.rows(rows),
@@ -88,7 +93,10 @@ final class EngineRunner {
         call);
   }
 
-  /** As for payloads. The rows need so much working memory, and must last through every attempt. */
+  /**
+   * The same for rows that are already columns. They need {@code bytes} of working memory, and must
+   * stay valid through any retries.
+   */
   <T> Optional<Held<T>> run(HostRows rows, long bytes, Function<WindowStep, T> call) {
     return run(rows.rows(), bytes, (onGpu, memory, work) -> work.apply(rows), call);
   }
@@ -124,7 +132,9 @@ final class EngineRunner {
     return stepBytes;
   }
 
-  /** The input is made ready before the task waits for its turn. */
+  /**
+   * One try at a step. It prepares the input first, so that a turn on the GPU is not spent on that.
+   */
   private <T> Held<T> attempt(long count, Input<T> input, Function<WindowStep, T> call) {
     Optional<SharedGpu> gpu = gpuFor(count);
     Memory memory = scope.memoryFor(gpu);

@@ -35,9 +35,10 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * Reads the input of a window that needs no shuffle.
  *
  * <p>Often that input is the output of another window, with some columns added by a projection.
- * Then only those are copied from the batches, and the others are inherited whole. Each batch is
- * checked to have the next rows of the window below, so no plan has to promise it. From the first
- * that does not, as under a filter, the rows are packed like any others.
+ * Then only the added columns are copied from the batches, and the others are inherited whole. That
+ * works while the batches are <i>in step</i>: each has exactly the next rows of the window below.
+ * It is checked for each batch, so the planner need not prove it. From the first batch that is not
+ * in step, as after a filter, the rows are packed like any others.
  */
 final class InPlaceInput {
   private final WindowJob job;
@@ -51,7 +52,7 @@ final class InPlaceInput {
 
   private Batches below;
 
-  /** For each of the job's columns that is inherited, the column of the window below that it is. */
+  /** Maps each inherited column of this job to its index in the window below. */
   private final Map<Integer, Integer> sources = new HashMap<>();
 
   /** The job's other columns, or null if nothing is inherited. */
@@ -83,7 +84,8 @@ final class InPlaceInput {
     if (copied == null) {
       return new WindowTask(job.spec(), rest, scope);
     }
-    // The first rows come last, since the window below needs its columns until its last batch.
+    // Pack the inherited rows last: the window below needs its columns until its last batch. Their
+    // origin still sorts them first.
     List<Supplier<Iterator<Payload>>> parts =
         List.of(
             () -> rest,
@@ -91,7 +93,9 @@ final class InPlaceInput {
     return new WindowTask(job.spec(), Pull.flatMap(parts.iterator(), Supplier::get), scope);
   }
 
-  /** Reads the batches whose columns can be inherited. True if there are some, and no others. */
+  /**
+   * Reads batches for as long as their columns can be inherited. True if that was the whole input.
+   */
   private boolean readInStep() {
     if (hasMore() && unread instanceof ColumnarBatch first) {
       below = producerOf(first).orElse(null);
@@ -123,7 +127,10 @@ final class InPlaceInput {
         .findFirst();
   }
 
-  /** Returns {@link #copied}. */
+  /**
+   * Copies the columns that cannot be inherited into {@link #copied}, and returns it. Null if
+   * inheriting is not possible.
+   */
   private TableBuilder copyOthers(ColumnarBatch first, Evaluated results) {
     findSources(first, results);
     if (sources.isEmpty() || below.rowsGiven() != first.numRows()) {
@@ -176,13 +183,13 @@ final class InPlaceInput {
     return below.job().outputs().get(source).index();
   }
 
-  /** As much as payloads may take. */
+  /** The copied columns may take as much memory as stored payloads may. */
   private long maxCopiedBytes() {
     return scope.conf().taskBytes() / 4;
   }
 
   /**
-   * The next batch, or null if it is not just the next rows of the window below, or has no room.
+   * The next batch, or null if it is not in step with the window below, or its copy would not fit.
    */
   private ColumnarBatch nextInStep(long fixedBytes) {
     scope.checkCancelled();
@@ -200,7 +207,10 @@ final class InPlaceInput {
     return inStep ? (ColumnarBatch) take() : null;
   }
 
-  /** The rows that were read in step. Empty if no one wants them any more. */
+  /**
+   * Takes over the rows that were read in step. Empty if the window below has been freed, because
+   * no more rows are wanted.
+   */
   private Optional<InheritedRows> inherit() {
     scope.release(reserved);
     Optional<Held<Evaluated>> left = below.guard().run(() -> below.leaveTo(scope));
@@ -241,7 +251,10 @@ final class InPlaceInput {
         && ours.order().stream().map(this::asKeyBelow).toList().equals(theirs.order());
   }
 
-  /** Null unless the key is a column that the window below passed on. */
+  /**
+   * One of our sort keys in terms of the window below. Null unless that window passed its column
+   * on.
+   */
   private SortKey asKeyBelow(SortKey key) {
     List<Integer> passed = below.job().spec().outputColumns();
     Integer source = sources.get(key.column());

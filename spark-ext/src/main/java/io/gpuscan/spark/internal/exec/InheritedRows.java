@@ -21,7 +21,7 @@ import java.util.function.Function;
 final class InheritedRows implements AutoCloseable {
   private static final long MAX_PAYLOAD_BYTES = 512 << 10;
 
-  /** It puts the payloads before those of any input partition. */
+  /** An origin that sorts these rows before those of any input partition. */
   private static final int ORIGIN = -1;
 
   private final WindowSpec spec;

@@ -44,10 +44,17 @@ public record WindowJob(
     UUID operator)
     implements Serializable {
 
-  /** One of the {@link Evaluated#outputs}. Equal functions share theirs. Errors give its name. */
+  /**
+   * One output column of the operator.
+   *
+   * @param index its place in {@link Evaluated#outputs}, which equal functions share
+   * @param name the name that errors give
+   */
   public record OutputColumn(int index, DataType type, String name) implements Serializable {}
 
-  /** What a task is told of the other tasks of its key, and of the rows that they saw it have. */
+  /**
+   * What the task of a split key is told: its share, and the fingerprint that its input must have.
+   */
   public record Context(Stitcher.Share share, long fingerprint) implements Serializable {}
 
   public TaskScope open(TaskContext context) {
@@ -95,7 +102,7 @@ public record WindowJob(
     return lazily(
         context,
         scope -> {
-          // The origins put the witnesses before and after all rows that they tie with.
+          // Extreme origins make the witnesses sort before, or after, all rows that they tie with.
           Stream<Payload> witnesses =
               Stream.concat(
                   packed(split.share.before(), -1, scope),
@@ -123,8 +130,9 @@ public record WindowJob(
   }
 
   /**
-   * Under a top-k limit, a retry on another reader keeps other losers. That changes no winner's
-   * rank, since only winners come before a winner, and no loser's rank falls within the limit.
+   * Fails if Spark has recomputed the input with other rows. There is no check under a top-k limit,
+   * where a retry with the other Parquet reader may keep other losers. That is harmless: only
+   * winners sort before a winner, and no loser's rank can fall within the limit.
    */
   private void checkUnchanged(WindowTask task, long fingerprint) {
     if (topK == null && task.fingerprint() != fingerprint) {

@@ -50,7 +50,7 @@ final class WindowTask {
   WindowTask(WindowSpec spec, Iterator<Payload> payloads, TaskScope scope) {
     this.spec = spec;
     this.scope = scope;
-    // Pinned, from when the rows so far are sure to go to a GPU still packed.
+    // Switch to pinned memory once there are enough rows to be sure that a GPU will take them.
     store = new PayloadStore(scope, spec.columns(), rows -> scope.memoryFor(scope.gpuFor(rows)));
     runner = new EngineRunner(scope, spec);
     receive(payloads);
@@ -63,12 +63,12 @@ final class WindowTask {
     }
   }
 
-  /** Gives a task that received no payloads its rows, of which there must be some. */
+  /** Supplies the rows of a task that received no payloads. There must be at least one. */
   void inherit(InheritedRows rows) {
     inherited = rows;
   }
 
-  /** Whether the last results are all that remain. */
+  /** Whether there are no more results after those that were last returned. */
   boolean isDone() {
     return inherited == null && pending.isEmpty();
   }
@@ -78,7 +78,9 @@ final class WindowTask {
     return store.fingerprint();
   }
 
-  /** The rows must be part of one key. */
+  /**
+   * Sorts the rows, which must all be of one key, and summarises them for the key's other tasks.
+   */
   Summary summarise(long maxWitnessBytes) {
     if (pending.isEmpty()) {
       return Summary.of(Map.of());
@@ -150,7 +152,7 @@ final class WindowTask {
     }
   }
 
-  /** The rows are of one key, and the runner has just refused them. */
+  /** Sorts one key that is too large for a step, a part at a time, into paged columns. */
   private Held<SortedRows> sortPaged(List<Slice> rows, BitSet columns) {
     int depth = spec.keys().all().size();
     Deque<Divider.Part> parts = new ArrayDeque<>();

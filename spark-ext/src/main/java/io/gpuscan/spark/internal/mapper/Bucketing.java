@@ -14,7 +14,7 @@ import java.util.List;
 public sealed interface Bucketing extends Serializable {
   int buckets();
 
-  /** How many of them get a full share of the rows. */
+  /** How many buckets get a full share of the rows. The others are small, and hold only a halo. */
   default int fullBuckets() {
     return buckets();
   }
@@ -24,14 +24,17 @@ public sealed interface Bucketing extends Serializable {
     return 0;
   }
 
-  /** What an engine is told. Its buckets count from the first. Any bounds go to the memory. */
+  /**
+   * The rule as a packer takes it, with buckets counted from {@link #firstBucket}. The keys of any
+   * cuts are unpacked into the given memory.
+   */
   Packing packing(WindowSpec spec, Memory memory);
 
   private static List<Integer> partitionKeys(WindowSpec spec) {
     return spec.keys().partition().stream().map(SortKey::column).toList();
   }
 
-  /** Whole keys, in any even way. */
+  /** Whole keys, by our own hash. */
   record ByKey(int buckets) implements Bucketing {
     @Override
     public Packing packing(WindowSpec spec, Memory memory) {
@@ -39,7 +42,7 @@ public sealed interface Bucketing extends Serializable {
     }
   }
 
-  /** All the rows, for the task that has them. */
+  /** One bucket, for rows that stay in their task. */
   record Unshuffled() implements Bucketing {
     @Override
     public int buckets() {

@@ -24,8 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Packs rows that were decoded on an engine where they are, so that only their payloads come to the
- * host. Under a top-k limit it first sorts them there, and keeps the winners.
+ * Packs decoded rows on the engine that decoded them, so that only their payloads come to the host.
+ * Under a top-k limit it first sorts them there, and keeps the winners.
  */
 final class DecodedPacker {
   /** What one trip through an engine gives. The sampled rows are on the host, or null. */
@@ -46,7 +46,7 @@ final class DecodedPacker {
   private long reserved;
 
   /**
-   * What the sampler wants of the current rows. It is asked once, even if they are packed twice.
+   * The rows that the sampler has chosen. Asking moves it on, so a retry must reuse this answer.
    */
   private Sampler.Wanted wanted;
 
@@ -107,7 +107,10 @@ final class DecodedPacker {
     }
   }
 
-  /** The tallies change last, so that a failure leaves them as they were. */
+  /**
+   * Packs the rows on one engine. The tallies change last, so a failure leaves them fit for a
+   * retry.
+   */
   private Outcome pack(Engine engine, EngineStream stream, Workspace host) {
     long start = System.nanoTime();
     Workspace scratch = Workspace.in(stream);
@@ -131,7 +134,9 @@ final class DecodedPacker {
     return new Outcome(payloads, table.rows(), sampled);
   }
 
-  /** Null if the sampler wants no rows. Of the columns, those that it does not want are null. */
+  /**
+   * Downloads what the sampler wants, with null for the other columns. Null if it wants no rows.
+   */
   private Table sample(Table table, EngineStream stream, Workspace scratch, Workspace host) {
     if (wanted == null) {
       wanted = sampler.orElseThrow().wantedOf(table.rows());

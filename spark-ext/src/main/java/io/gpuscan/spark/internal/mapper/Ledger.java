@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 
-/** How a task's rows are packed, and the account of what it has packed, for its report. */
+/**
+ * Knows how a task's rows are packed, and counts what it has packed, for its report to the driver.
+ */
 final class Ledger {
   private final Packing packing;
   private final int firstBucket;
@@ -42,7 +44,7 @@ final class Ledger {
     return row -> firstBucket + packing.buckets().of(rows, row, origin);
   }
 
-  /** Where a packer is to add up the next rows. */
+  /** The tallies that a packer should add the next rows to. */
   Tallies talliesFor(int rows) {
     return tally.map(sums -> sums.forRows(rows)).orElse(Tallies.NONE);
   }

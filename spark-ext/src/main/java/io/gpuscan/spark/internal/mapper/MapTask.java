@@ -21,9 +21,9 @@ import org.apache.spark.util.AccumulatorV2;
 /** Reads one partition of the operator's input, and packs it by bucket. */
 public final class MapTask implements Supplier<List<Packed>> {
   /**
-   * Where tasks report to, for the driver to size the tasks that follow.
+   * Where map tasks send the reports from which the driver sizes the next tasks.
    *
-   * @param sampledEvery one task in so many samples its keys; none if it is zero
+   * @param sampledEvery one task in this many samples its keys, or none if it is zero
    */
   public record Reporting(
       AccumulatorV2<MapReport, ?> reports, Sampler.Method method, int sampledEvery)
@@ -50,7 +50,8 @@ public final class MapTask implements Supplier<List<Packed>> {
     this.origin = origin;
     this.reporting = reporting;
     scope = job.open(context);
-    // A retry must drop the same rows, so no size that a sieve sees may depend on this executor.
+    // A retry must drop the same rows, so size a top-k's tables by the driver's budget, which does
+    // not depend on what this executor has cached.
     long taskBytes = (job.topK() == null ? scope.conf() : job.conf()).taskBytes();
     staging = new StagingTable(job.spec(), bucketing, scope, taskBytes);
     sieve =
@@ -58,7 +59,8 @@ public final class MapTask implements Supplier<List<Packed>> {
             .flatMap(
                 top ->
                     Sieve.open(top, job.spec(), taskBytes / 8, staging.table().freeRows(), scope));
-    // A window that runs in place may be read by another thread, which must not hold decoded rows.
+    // Rows stay on the GPU only on the way to a shuffle. A window that runs in place may be read by
+    // another thread, which must not hold decoded rows.
     input = new DecodedInput(job.columns(), items, !(bucketing instanceof Bucketing.Unshuffled));
     reader =
         new TableReader(

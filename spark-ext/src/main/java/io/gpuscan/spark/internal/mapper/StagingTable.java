@@ -20,8 +20,8 @@ import java.util.Optional;
  * The table in which a task gathers rows until it packs them by bucket.
  *
  * <p>It starts small, to stay in a core's cache while the CPU packs it. Once a task has had enough
- * rows to repay a turn on a GPU, the table moves to pinned memory and grows, and the GPU packs it.
- * Its size changes only where a bucket's payloads end, and so never a result.
+ * rows to be worth a turn on a GPU, the table moves to pinned memory and grows, and the GPU packs
+ * it. Its size affects only how the rows are divided into payloads, and never a result.
  */
 public final class StagingTable {
   private static final long BYTES_PER_BUCKET = 10 << 10;
@@ -29,7 +29,8 @@ public final class StagingTable {
   private static final long MAX_BYTES = 16 << 20;
 
   /**
-   * On the device, a table, its indices and its payloads take at most about so many times its size.
+   * Packing a table takes up to about this many times its size on the GPU, with indices and
+   * payloads.
    */
   private static final int DEVICE_COPIES = 8;
 
@@ -52,7 +53,10 @@ public final class StagingTable {
     this(spec, bucketing, scope, scope.conf().taskBytes());
   }
 
-  /** More buckets make it larger, so that their payloads stay worth a record each. */
+  /**
+   * The table grows with the number of buckets, so that each payload stays large enough to be worth
+   * a record of the shuffle.
+   */
   public StagingTable(WindowSpec spec, Bucketing bucketing, TaskScope scope, long taskBytes) {
     this.scope = scope;
     long wanted =
@@ -60,13 +64,13 @@ public final class StagingTable {
     smallBytes = Math.min(wanted, taskBytes / 16);
     bytes = smallBytes;
     rowBytes = Math.max(8, spec.columns().stream().mapToInt(ColumnType::width).sum());
-    // The columns, their strings, the packed copy, and four indices for each row. It cannot be
-    // smaller, whatever is granted.
+    // Reserve for the columns, their strings, the packed copy, and four indices for each row. The
+    // table cannot be smaller, so it goes ahead even if less is granted.
     scope.reserveSpare(3 * bytes + 4L * Integer.BYTES * rowsIn(bytes));
     table = new TableBuilder(scope.memory(), spec.columns(), rowsIn(bytes));
     ledger = new Ledger(spec, bucketing, scope.memory());
     cpu = Packer.on(CpuEngine.get(), ledger.packing(), scope.memory());
-    // With one bucket no row changes place, and the CPU copies them as fast as it could send them.
+    // With one bucket no row moves, and the CPU copies rows as fast as it could upload them.
     mayMove = ledger.packing().buckets().count() > 1;
   }
 
@@ -82,7 +86,9 @@ public final class StagingTable {
     return bytes;
   }
 
-  /** Empties the table, and gives it the size that suits its engine, up to so many rows. */
+  /**
+   * Empties the table, and gives it the size that suits its engine, but at most {@code mostRows}.
+   */
   void clear(long mostRows) {
     if (mayMove && packedBytes >= scope.conf().minGpuPackBytes()) {
       mayMove = false;
@@ -109,7 +115,7 @@ public final class StagingTable {
     sample.add(rows, ledger.bucketsOf(rows, origin));
   }
 
-  /** The payloads last until the next call. */
+  /** Packs the table's rows. The payloads are valid until the next call. */
   List<Packed> pack(int origin) {
     scope.checkCancelled();
     Table rows = table.table();
@@ -131,7 +137,10 @@ public final class StagingTable {
     return (int) Math.max(1, tableBytes / rowBytes);
   }
 
-  /** It stays as it is if a table that is worth a turn does not fit the task or the device. */
+  /**
+   * Moves to pinned memory for the GPU, unless a table large enough to be worth a turn would not
+   * fit the task's budget or the device.
+   */
   private void moveTo(SharedGpu device) {
     long fitting = Math.min(scope.conf().taskBytes() / 16, device.bytesPerTask() / DEVICE_COPIES);
     gpuBytes = Math.max(smallBytes, Math.min(MAX_BYTES, fitting));
@@ -149,7 +158,8 @@ public final class StagingTable {
   }
 
   /**
-   * Only a huge value takes a table far past its size, and few threads would work on that value.
+   * Whether the GPU should pack a table. One far over its size holds a huge value, which only a few
+   * of the GPU's threads could work on.
    */
   private boolean suitsGpu(long size) {
     return size >= scope.conf().minGpuPackBytes() && size <= 3 * gpuBytes;

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * totals are exact, so it does not matter in which order a task meets its rows.
  */
 public final class Tally {
-  /** The driver receives a total for each task, bucket and aggregate. */
+  /** Bounds what the driver receives, which is a total for each task, bucket and aggregate. */
   private static final long MAX_TOTALS = 1 << 18;
 
   /** One task's totals, by aggregate and then by bucket from the first. */
@@ -66,7 +66,9 @@ public final class Tally {
     return sums;
   }
 
-  /** Where a packer is to add the next rows. */
+  /**
+   * The tallies that a packer should add the next rows to. It settles first if they could overflow.
+   */
   Tallies forRows(int rows) {
     if (openRows + rows > Tallies.MAX_ROWS) {
       settle();

@@ -135,7 +135,7 @@ final class ChunkPages {
     }
   }
 
-  /** Its levels are never compressed, and its body need not be. */
+  /** A page of version 2, whose levels are never compressed, and whose body may not be either. */
   private Page version2(
       DataPageHeaderV2 data, long start, int stored, int plain, boolean hasCodec) {
     int repetitions = data.getRepetition_levels_byte_length();
@@ -168,7 +168,7 @@ final class ChunkPages {
     return Page.Kind.PLAIN;
   }
 
-  /** Nothing uses a page's statistics, but Spark fails on damaged ones. */
+  /** We do not use a page's statistics, but Spark fails on damaged ones, and so must we. */
   private void check(Statistics statistics) {
     if (statistics != null) {
       new ParquetMetadataConverter()

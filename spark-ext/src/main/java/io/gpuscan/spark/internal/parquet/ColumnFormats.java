@@ -72,7 +72,7 @@ final class ColumnFormats {
     return format;
   }
 
-  /** Null if there is none, here and below. */
+  /** The format for this pair of types, or null if there is none. The methods below do likewise. */
   private ChunkFormat find() {
     if (meaning instanceof DecimalLogicalTypeAnnotation digits) {
       return type instanceof DecimalType decimal
@@ -138,7 +138,10 @@ final class ColumnFormats {
         : null;
   }
 
-  /** Spark reads a short decimal as an int or a long, and some versions only from so many bytes. */
+  /**
+   * Spark reads a short decimal as an int or a long, and some versions accept only a limited number
+   * of bytes for it, so we take no more.
+   */
   private ChunkFormat ofDecimal(DecimalType decimal) {
     BigInteger highest = BigInteger.TEN.pow(decimal.precision()).subtract(BigInteger.ONE);
     BigInteger lowest = highest.negate();

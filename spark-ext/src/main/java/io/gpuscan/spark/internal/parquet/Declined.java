@@ -8,7 +8,9 @@ final class Declined extends RuntimeException {
 
   private final Metric reason;
 
-  /** The reason is the metric that counts such files. */
+  /**
+   * @param reason the metric that counts such files
+   */
   Declined(Metric reason, String detail) {
     super(detail, null, false, false);
     this.reason = reason;

@@ -37,7 +37,9 @@ final class DecodedBatches {
   private DecodedTable table;
   private int nextInTable;
 
-  /** The table's bytes are about how much it decodes at once. */
+  /**
+   * @param tableBytes about how much to decode at once
+   */
   DecodedBatches(FilePlan plan, SparksReader spark, Decoder decoder, long tableBytes) {
     this.plan = plan;
     this.spark = spark;
@@ -56,7 +58,7 @@ final class DecodedBatches {
                     .count();
   }
 
-  /** Null at the end. The batch before is then no longer good. */
+  /** The next batch, or null at the end. Calling this invalidates the previous batch. */
   ColumnarBatch next() throws IOException {
     if ((table == null || nextInTable == table.rows()) && !nextTable()) {
       return null;
@@ -89,7 +91,8 @@ final class DecodedBatches {
   }
 
   /**
-   * The rest of the part is divided evenly. A dictionary may stand for far more text than it has.
+   * Decodes the next of several equal tables of this part. A dictionary may expand to far more text
+   * than was estimated, so it halves the table until it fits.
    */
   private DecodedTable decode() {
     long room = decoder.freeBytes();

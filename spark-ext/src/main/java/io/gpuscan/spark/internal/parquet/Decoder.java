@@ -46,7 +46,7 @@ public final class Decoder {
     hostKernels = hostBuild;
   }
 
-  /** False if no task could have one. */
+  /** Whether any task could have a decoder under this setting. */
   public static boolean isPossibleOn(EngineChoice choice) {
     return choice != EngineChoice.CPU || hostKernels != null;
   }
@@ -83,7 +83,7 @@ public final class Decoder {
     return host;
   }
 
-  /** The rest of its share is for one table of decoded rows. */
+  /** The device memory for pages. The rest of its share is for one table of decoded rows. */
   long bytesForPages() {
     return shareBytes / 4 * 3;
   }
@@ -115,7 +115,9 @@ public final class Decoder {
         .map(table -> new DecodedTable(table, engine, stream, scope));
   }
 
-  /** A copy from host memory must not outlive a failure, after which that memory is freed. */
+  /**
+   * Waits for the stream even after a failure, since the host memory that it copies is freed next.
+   */
   private LocatedPages whenIdle(Supplier<LocatedPages> work) {
     try {
       return work.get();

@@ -29,7 +29,7 @@ public final class EngineParquetFormat extends ParquetReaders {
       TaskConf conf,
       Metrics metrics)
       implements Function1<PartitionedFile, scala.collection.Iterator<InternalRow>>, Serializable {
-    /** Spark too passes batches off as rows here. */
+    /** Returns batches typed as rows, as Spark's own file formats do. */
     @Override
     @SuppressWarnings("unchecked")
     public scala.collection.Iterator<InternalRow> apply(PartitionedFile file) {
@@ -42,7 +42,9 @@ public final class EngineParquetFormat extends ParquetReaders {
   private final long tableBytes;
   private final Metrics metrics;
 
-  /** The table's bytes are about how much a task decodes at once. */
+  /**
+   * @param tableBytes about how much a task decodes at once
+   */
   public EngineParquetFormat(ParquetFileFormat original, long tableBytes, Metrics metrics) {
     super(original);
     this.tableBytes = tableBytes;

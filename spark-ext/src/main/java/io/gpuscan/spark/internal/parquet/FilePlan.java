@@ -31,7 +31,7 @@ record FilePlan(List<Integer> positions, List<ChunkFormat> formats, List<Group> 
   /** A row group, with a chunk for each decoded column. */
   record Group(int rows, List<ColumnChunkMetaData> chunks) {}
 
-  /** Declines a file that has anything which is not known to be read as Spark reads it. */
+  /** Plans a file, or declines it unless we know that we read all of it just as Spark does. */
   static FilePlan of(SparksReader spark, int dataColumns) {
     ParquetFileReader file = spark.file();
     require(!spark.options().usePageChecksumVerification(), "Its pages are to be verified.");

@@ -119,7 +119,10 @@ final class FileReading extends RecordReader<Void, Object> {
     release();
   }
 
-  /** It starts afresh, since a failed read may have left the open file in any state. */
+  /**
+   * Reopens the file, which a failed read may have left in any state, and skips the rows already
+   * given.
+   */
   private void resumeWithSpark() throws IOException {
     closeSparks();
     sparks = reader.sparks().apply(file);
@@ -133,7 +136,10 @@ final class FileReading extends RecordReader<Void, Object> {
     }
   }
 
-  /** After a fatal error of the GPU this fails too, and the window's next call reports that. */
+  /**
+   * Frees our memory. After a fatal GPU error that fails too, but it is only logged, since the
+   * window's next call to the GPU reports the error.
+   */
   private void release() {
     try {
       if (scope != null) {

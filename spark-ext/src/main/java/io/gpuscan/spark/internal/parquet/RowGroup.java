@@ -27,8 +27,8 @@ final class RowGroup implements AutoCloseable {
   private static final int READ_BYTES = 1 << 20;
 
   /**
-   * One warp decompresses a page, at a small fraction of a core's speed, while all the others wait
-   * for the slowest. So pages far larger than Spark's own are decompressed on the host.
+   * Pages far larger than Spark's own are decompressed on the host. On the GPU one warp takes each
+   * page, at a small fraction of a core's speed, and the whole launch waits for the slowest.
    */
   private static final int MAX_ENGINE_PAGE_VALUES = 40_000;
 
@@ -109,7 +109,7 @@ final class RowGroup implements AutoCloseable {
     return chunks.stream().map(chunk -> chunk.between(sent, sent + count)).toList();
   }
 
-  /** A page takes no more of the device for being decompressed on the host. */
+  /** Whether the next rows fit. A page needs the same device memory wherever it is decompressed. */
   private boolean fits(int count) {
     List<Chunk> wanted = between(count);
     return new PageLayout(wanted).fits(decoder.bytesForPages())

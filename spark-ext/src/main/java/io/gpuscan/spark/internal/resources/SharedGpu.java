@@ -26,7 +26,10 @@ public final class SharedGpu {
   private static final Logger LOG = LoggerFactory.getLogger(SharedGpu.class);
   private static final long MAX_DERIVED_DEVICE_BYTES = 16L << 30;
 
-  /** Twice the largest default budget of a task, whose steps are sized to that. */
+  /**
+   * More than a turn needs: steps are sized to a task's budget, which by default is at most half
+   * this.
+   */
   private static final long AMPLE_TURN_BYTES = 2L << 30;
 
   private static final Map<Integer, SharedGpu> BY_ORDINAL = new HashMap<>();
@@ -114,12 +117,18 @@ public final class SharedGpu {
     return bytesPerTask;
   }
 
-  /** The memory for files that tasks are reading. No turn needs it, so a task may keep it idle. */
+  /**
+   * The device memory set aside for reading files. Turns do not use it, so a task may hold its
+   * share while it waits.
+   */
   public long bytesForReading() {
     return bytesForReading;
   }
 
-  /** False if it is not free now. A task then does without, and never waits for it. */
+  /**
+   * Reserves memory for reading, or returns false. A task never waits for it, and uses Spark's
+   * reader.
+   */
   public synchronized boolean reserveForReading(long bytes) {
     boolean free = heldForReading + bytes <= bytesForReading;
     heldForReading += free ? bytes : 0;

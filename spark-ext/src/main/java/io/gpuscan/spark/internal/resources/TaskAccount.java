@@ -20,7 +20,10 @@ final class TaskAccount extends MemoryConsumer {
   private final Map<Object, TaskGuard> guards = new ConcurrentHashMap<>();
   private final List<TaskScope> scopes = new CopyOnWriteArrayList<>();
 
-  /** The scope whose reservation is under way. It is in mid-step, and cannot give anything up. */
+  /**
+   * The scope that is asking for memory now. It is in the middle of a step, so it cannot be
+   * evicted.
+   */
   private volatile TaskScope asking;
 
   private long peak;

@@ -48,8 +48,9 @@ public final class TaskGuard {
   }
 
   /**
-   * Opens one of Spark's readers in the middle of a task. Its listener is then among the first to
-   * run, and frees its buffers. So the end of the task first waits for a read that is under way.
+   * Opens one of Spark's readers in the middle of a task. Having registered late, its completion
+   * listener runs early, and frees buffers that another thread may still be reading. So this adds a
+   * listener that runs before it, and waits for any read under way.
    */
   public static <T> Iterator<T> openedLate(TaskContext context, Supplier<Iterator<T>> reader) {
     Iterator<T> items = reader.get();
@@ -82,7 +83,10 @@ public final class TaskGuard {
     }
   }
 
-  /** To end the rows quietly instead could leave part of a partition in Spark's cache. */
+  /**
+   * Throws if the task has ended. Just ending the rows could leave a partial partition in Spark's
+   * cache.
+   */
   static void checkRunning(TaskContext context) {
     if (context.isCompleted()) {
       throw new TaskKilledException("The task ended while another thread was reading its rows.");
@@ -121,7 +125,7 @@ public final class TaskGuard {
     try {
       closeScopes();
     } finally {
-      // Spark takes whatever is still reserved after its listeners for a leak.
+      // Release now even if a thread is inside, or Spark would report the reservation as a leak.
       scopes.forEach(scope -> scope.release(Long.MAX_VALUE));
     }
   }
@@ -132,7 +136,7 @@ public final class TaskGuard {
     return before;
   }
 
-  /** The thread may be waiting for a shuffle block that will now never come. */
+  /** Wakes the thread inside, which may be waiting for a shuffle block that will now never come. */
   private synchronized void interrupt() {
     if (inside != null && inside != Thread.currentThread()) {
       inside.interrupt();
@@ -147,7 +151,10 @@ public final class TaskGuard {
     closeUnwanted();
   }
 
-  /** Whoever fails to take the lock leaves this to its holder, who looks again after unlocking. */
+  /**
+   * If another thread holds the lock, this does nothing. That thread calls it again after
+   * unlocking.
+   */
   private void closeUnwanted() {
     while (!unwanted.isEmpty() && !lock.isHeldByCurrentThread() && lock.tryLock()) {
       try {

@@ -46,7 +46,9 @@ public final class TaskScope implements AutoCloseable {
     this(context, conf, metrics, new Object());
   }
 
-  /** The operator is a name for its guard, and for {@link #closeAll}. */
+  /**
+   * @param operator identifies the operator, to find its guard and for {@link #closeAll}
+   */
   public TaskScope(TaskContext context, TaskConf conf, Metrics metrics, Object operator) {
     this.context = context;
     this.conf = conf.beside(SparkEnv.get().memoryManager().storageMemoryUsed());
@@ -112,12 +114,12 @@ public final class TaskScope implements AutoCloseable {
         engine, key -> key.openHostMemory(ArrowUtils.rootAllocator()));
   }
 
-  /** Asks for memory, at the cost of our other operators, and returns how much was granted. */
+  /** Reserves memory, making our other operators spill if need be. Returns how much was granted. */
   public long reserve(long bytes) {
     return take(bytes, true);
   }
 
-  /** Asks only for memory that our other operators have left. */
+  /** Reserves memory without making our other operators spill. Returns how much was granted. */
   public long reserveSpare(long bytes) {
     return take(bytes, false);
   }
@@ -134,14 +136,14 @@ public final class TaskScope implements AutoCloseable {
   }
 
   /**
-   * Says how to move data to disk and release its memory. That may be called whenever the operator
-   * is waiting for its input, or for its output to be read.
+   * Registers an action that moves data to disk and releases its memory. It may run whenever the
+   * operator is waiting for its input, or for its output to be read.
    */
   public void onEviction(Runnable eviction) {
     evictions.add(eviction);
   }
 
-  /** Another thread cannot know that the operator is waiting. */
+  /** Evicts only on the operator's own thread, the only one that can be sure that it is waiting. */
   void evict() {
     if (worker == Thread.currentThread()) {
       guard.runIfFree(() -> evictions.forEach(Runnable::run));

@@ -47,12 +47,16 @@ public final class BatchVector extends ColumnVector {
     shape = Encoding.of(type) == Encoding.OPAQUE ? NestedType.of(type).orElse(null) : null;
   }
 
-  /** Whether Spark can read values of a type from it. Of any other, it gives only the bytes. */
+  /**
+   * Whether Spark can read values of a type from this vector. Other types come out only as bytes.
+   */
   public static boolean canShow(DataType type) {
     return NestedType.of(type).isPresent();
   }
 
-  /** The vectors of one batch. Each keeps its array for text, so each gets an equal share. */
+  /**
+   * The vectors of one batch. Each keeps its text array between batches, so they split the limit.
+   */
   public static BatchVector[] of(List<DataType> types, Object producer) {
     long texts =
         types.stream().filter(type -> Encoding.of(type).columnType() == ColumnType.BYTES).count();
@@ -62,7 +66,9 @@ public final class BatchVector extends ColumnVector {
         .toArray(BatchVector[]::new);
   }
 
-  /** Whatever loads it, so that a window that reads it can ask for the whole column. */
+  /**
+   * The object that fills this vector. A window above finds it here, to ask for the whole column.
+   */
   public Object producer() {
     return producer;
   }
@@ -93,7 +99,8 @@ public final class BatchVector extends ColumnVector {
     }
     nullCount = 0;
     if (text.length > maxTextBytes) {
-      // One long value passes through each of many lags in turn, and they must not all keep room.
+      // Drop an oversized array. One long value may pass through many lag columns in turn, and they
+      // must not all keep room for it.
       text = new byte[0];
     }
     copy(source, from, rows);
@@ -114,7 +121,7 @@ public final class BatchVector extends ColumnVector {
     }
   }
 
-  /** The values must be of a fixed width. Those of NULLs mean nothing. */
+  /** Copies a range of fixed-width values to an address. The values of NULLs are undefined. */
   void copyValues(int from, int count, long target) {
     long width = stored.width();
     Platform.copyMemory(values, BASE + width * from, null, target, width * count);

@@ -14,7 +14,8 @@ final class CometColumn implements OffsetStrings {
   private static final String PLAIN_VECTOR = "org.apache.comet.vector.CometPlainVector";
 
   /**
-   * By Arrow class. Booleans are bits in Arrow, and are read one by one like any that is absent.
+   * The layouts by the name of Arrow's class. Any other is read value by value, as are booleans,
+   * which Arrow stores as bits.
    */
   private static final Map<String, Encoding> LAYOUTS =
       Map.ofEntries(
@@ -91,7 +92,7 @@ final class CometColumn implements OffsetStrings {
     }
   }
 
-  /** Copies values of a fixed width. Those of NULLs mean nothing. */
+  /** Copies a range of fixed-width values to an address. The values of NULLs are undefined. */
   void copyValues(int from, int count, long width, long target) {
     if (width == layout.columnType().width()) {
       Platform.copyMemory(null, data + width * from, null, target, width * count);

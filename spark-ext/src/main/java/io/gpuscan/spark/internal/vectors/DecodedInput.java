@@ -13,14 +13,14 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * The input of a map task, of which some batches may have their columns on an engine. It hands the
- * others to a {@link TableReader}, and gathers those for {@link DecodedRows}.
+ * The input of a map task, in which some batches may have their columns on an engine. Those go to
+ * {@link DecodedRows}, and everything else goes to a {@link TableReader}.
  */
 public final class DecodedInput {
   /**
    * Where the columns of a batch come from.
    *
-   * @param sources for each of the window's columns that is in the table, the table's column
+   * @param sources maps each of the window's columns that was decoded to its index in the table
    */
   record Source(DecodedTable table, SortedMap<Integer, Integer> sources) {}
 
@@ -34,8 +34,8 @@ public final class DecodedInput {
   private Source source;
 
   /**
-   * The columns are bound to the input. Unless it is enabled, every batch counts as one on the
-   * host.
+   * @param columns bound to the input
+   * @param enabled false to treat every batch as if it were on the host
    */
   public DecodedInput(List<Expression> columns, Iterator<?> input, boolean enabled) {
     this.columns = columns;
@@ -43,22 +43,31 @@ public final class DecodedInput {
     this.enabled = enabled && columns.stream().allMatch(Expression::deterministic);
   }
 
-  /** This moves the input on, so whatever was taken before must have been read. */
+  /**
+   * Whether the next batch is on an engine. Looking advances the input, which invalidates the last
+   * batch, so finish reading that first.
+   */
   public boolean isOnEngine() {
     return peek() && source != null;
   }
 
-  /** The rows and batches up to the next that is on an engine. Later it may have more again. */
+  /**
+   * The rows and batches before the next one that is on an engine. Once that has been taken, the
+   * same iterator may have more.
+   */
   public Iterator<Object> onHost() {
     return takingWhile(() -> peek() && source == null, item -> {});
   }
 
-  /** That of the next batch, which must be on an engine. */
+  /** Where the next batch comes from. It must be on an engine. */
   Source source() {
     return source;
   }
 
-  /** Looks at the input only when it is asked whether it has more. */
+  /**
+   * Takes items while a condition holds. It never reads ahead, which would invalidate the last
+   * batch.
+   */
   Iterator<Object> takingWhile(BooleanSupplier condition, Consumer<Object> listener) {
     return new Iterator<>() {
       @Override
@@ -79,7 +88,7 @@ public final class DecodedInput {
     };
   }
 
-  /** The vector of a column that a source has. */
+  /** A batch's vector for one of the window's columns, which must be a plain reference. */
   ColumnVector vector(ColumnarBatch batch, int column) {
     return batch.column(((BoundReference) columns.get(column)).ordinal());
   }
@@ -92,7 +101,10 @@ public final class DecodedInput {
     return next != null;
   }
 
-  /** Our filters select the same rows of all the columns that they pass on. */
+  /**
+   * Finds a batch's decoded columns, or null if it has none. It can look through our filters,
+   * because they select the same rows of every column.
+   */
   private Source sourceOf(ColumnarBatch batch) {
     SortedMap<Integer, Integer> sources = new TreeMap<>();
     DecodedTable table = null;

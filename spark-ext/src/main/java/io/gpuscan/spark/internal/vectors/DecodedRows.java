@@ -38,7 +38,10 @@ public final class DecodedRows {
   private TableBuilder others;
   private TableReader reader;
 
-  /** The rows of the decoded table that have been listed. They are written only after a gap. */
+  /**
+   * The numbers of the kept rows in the decoded table. While no row has been dropped they are just
+   * 0, 1, 2 and so on, and are not written.
+   */
   private Column positions;
 
   private int capacity;
@@ -67,8 +70,9 @@ public final class DecodedRows {
   }
 
   /**
-   * Drops the rows so far, and reads more: at most to the end of one decoded table, since the batch
-   * after that frees it. Unless it is in a batch, the input's next one must be on an engine.
+   * Forgets the rows so far, and reads more. It stops at the end of a decoded table, since asking
+   * for another batch would free that. Unless {@link #isInBatch}, the input's next batch must be on
+   * an engine.
    *
    * @return how many rows it now has, which may be none
    */
@@ -179,7 +183,10 @@ public final class DecodedRows {
     hasGaps = true;
   }
 
-  /** The last table was full in the middle of a batch, all of whose rows are listed. */
+  /**
+   * The last fill ended in the middle of a batch, whose rows were all listed. Keeps the unread
+   * ones.
+   */
   private void keepUnreadPositions() {
     writeFirstPositions();
     listed -= others.rows();

@@ -46,7 +46,10 @@ public final class DecodedTable implements AutoCloseable {
     return engine;
   }
 
-  /** A column that the kernels of an engine can read: this table's own engine, or the CPU's. */
+  /**
+   * A column for an engine to read, which is this table's own or the CPU's. For the CPU it is
+   * downloaded on first use.
+   */
   public Column column(int index, Engine reader) {
     if (closed || scope.isClosed()) {
       throw new IllegalStateException("Decoded rows were read after their reader had moved on.");

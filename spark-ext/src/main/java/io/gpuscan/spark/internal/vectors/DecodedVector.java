@@ -9,7 +9,9 @@ public final class DecodedVector extends DeferredVector {
   private final int from;
   private final int rows;
 
-  /** The copy gets the values if something reads them. */
+  /**
+   * @param copy the vector that receives the values, if something reads them
+   */
   public DecodedVector(DecodedTable table, int column, int from, int rows, BatchVector copy) {
     super(copy, () -> table.copy(column, from, rows, copy));
     this.table = table;

@@ -14,7 +14,9 @@ public sealed class DeferredVector extends ColumnVector permits DecodedVector {
   private final BatchVector vector;
   private Runnable load;
 
-  /** The action loads the other vector. */
+  /**
+   * @param load fills the vector, and is run on the first read
+   */
   public DeferredVector(BatchVector vector, Runnable load) {
     super(vector.dataType());
     this.vector = vector;
@@ -22,14 +24,15 @@ public sealed class DeferredVector extends ColumnVector permits DecodedVector {
   }
 
   /**
-   * The values of any vector, for a loop that will read them. With the copying inside that loop,
-   * the JVM takes so long to compile it that a short stage runs several times slower.
+   * Loads a vector if it is deferred. Call it before a loop over the values: if the loading is
+   * inside the loop, the JVM takes so long to compile it that a short stage runs several times
+   * slower.
    */
   public static ColumnVector resolve(ColumnVector vector) {
     return vector instanceof DeferredVector deferred ? deferred.loaded() : vector;
   }
 
-  /** After this, it may be read on any thread. */
+  /** The vector with its values copied. From then on, any thread may read it. */
   public BatchVector loaded() {
     if (load != null) {
       load.run();

@@ -14,7 +14,10 @@ final class Dictionaries {
 
   private Dictionaries() {}
 
-  /** The same object for vectors with the same dictionary, and a new one if there is no telling. */
+  /**
+   * An object that is the same for vectors with the same dictionary. If reflection fails it is a
+   * new one each time, so that the dictionaries count as different.
+   */
   static Object identity(WritableColumnVector vector) {
     try {
       return WRAPPER != null

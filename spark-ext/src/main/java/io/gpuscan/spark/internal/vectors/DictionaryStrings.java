@@ -10,12 +10,14 @@ import org.apache.spark.unsafe.types.UTF8String;
  * it. This decodes an entry once, and keeps it for as long as the dictionary is in use.
  */
 final class DictionaryStrings implements StringSource {
-  /** With more text than this, it starts again at the next batch. */
+  /** Once it holds more text than this, it forgets its entries at the next batch. */
   private static final int MAX_KEPT_BYTES = 2 << 20;
 
   private static final long UNSEEN = -1;
 
-  /** By dictionary id: where an entry starts in the text, and in the low half its length. */
+  /**
+   * By dictionary id: the entry's start in the text in the high half, and its length in the low.
+   */
   private long[] entries = new long[0];
 
   private byte[] text = new byte[0];
@@ -74,7 +76,10 @@ final class DictionaryStrings implements StringSource {
     return entry != UNSEEN ? entry : decode(id, row);
   }
 
-  /** The id comes from a file, so nothing is sized by it until the dictionary has accepted it. */
+  /**
+   * Decodes an entry. The id comes from a file and may be corrupt, so the dictionary must accept it
+   * before any array is grown to fit it.
+   */
   private long decode(int id, int row) {
     byte[] value = vector.getBinary(row);
     if (id >= entries.length) {

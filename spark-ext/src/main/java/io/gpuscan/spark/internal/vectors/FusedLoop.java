@@ -107,7 +107,10 @@ public final class FusedLoop implements Serializable {
         : Optional.of((RowLoop) compiled._1().generate(arguments));
   }
 
-  /** The operators that wrote the code are not in the plan, so it must count for those that are. */
+  /**
+   * Makes the loop count into another metric. The operators that generated it are not in the plan,
+   * so their own metrics would never be shown.
+   */
   public void redirect(SQLMetric from, SQLMetric to) {
     references.replaceAll(reference -> reference == from ? to : reference);
   }

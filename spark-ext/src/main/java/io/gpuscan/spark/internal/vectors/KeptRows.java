@@ -28,7 +28,7 @@ public final class KeptRows {
             .toArray(OnHeapColumnVector[]::new);
   }
 
-  /** Forgets the rows so far, and makes room for so many. */
+  /** Forgets the rows so far, and makes room for this many. */
   void reset(int room) {
     if (rows.length < room) {
       rows = new int[room];

@@ -33,7 +33,8 @@ public final class ListWriter {
   private long[] offsets = new long[1];
   private int used;
 
-  // The rows that are written. Another column may leave some of them to the next batch.
+  // The rows whose arrays are in the buffer. If another column shortens the batch, the rest of them
+  // wait for the next.
   private long firstRow;
   private int rows;
 
@@ -49,7 +50,7 @@ public final class ListWriter {
     return Encoding.of(element) != Encoding.OPAQUE || !UnsafeRow.isFixedLength(stored);
   }
 
-  /** Starts on other results. */
+  /** Forgets its place, before the results of the next step. */
   public void restart() {
     members = new FrameMembers();
     rows = 0;
@@ -75,7 +76,10 @@ public final class ListWriter {
     return Math.min(rows, most);
   }
 
-  /** Lends the first arrays that were written to a vector, until the next are. */
+  /**
+   * Points a vector at the first {@code count} arrays, with no copy. They last until the next
+   * write.
+   */
   public void showIn(BatchVector vector, int count) {
     vector.show(bytes, offsets, count);
   }
@@ -152,7 +156,10 @@ public final class ListWriter {
     return length;
   }
 
-  /** Takes whole words, and zeroes the last, since Spark compares arrays by their bytes. */
+  /**
+   * Reserves room in whole words, and zeroes the last for padding, as Spark compares arrays by
+   * bytes.
+   */
   private int take(long length) {
     int start = used;
     long end = start + (length + 7 & -8);

@@ -27,21 +27,19 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import scala.collection.immutable.Seq;
 
 /**
- * Stands below the operators of a {@link FusedLoop}, where it writes the loop, and above them,
- * where it keeps the rows that arrive. Spark emits the code for a column only when something uses
- * its value.
+ * Both ends of a {@link FusedLoop}. Below Spark's operators it generates the loop over a batch, and
+ * above them the code that keeps each row that arrives. Spark generates the read of a column only
+ * if something uses its value.
  */
 final class LoopEnds extends JavaUnaryExec implements CodegenSupport {
   /**
-   * How the loop takes up one column of a batch.
+   * The generated code for one column of a batch.
    *
-   * @param then what follows once the vector is in its variable
-   * @param get the code that reads a value of it
+   * @param then the code to run once the vector is in its variable
+   * @param get the code that reads one value
    */
   private record Opening(int ordinal, String vector, String then, String get) {
-    /**
-     * To resolve a column may copy it from the GPU, so that is only for one that the loop reads.
-     */
+    /** Resolving a column may download it from the GPU, so do that only if the loop reads it. */
     String code(String loop) {
       String column = "loopBatch.column(%s)".formatted(ordinal);
       String resolved = "%s.resolve(%s)".formatted(DeferredVector.class.getName(), column);

@@ -1,6 +1,8 @@
 package io.gpuscan.spark.internal.vectors;
 
-/** Strings that lie in one buffer. A reader appends them end to end, so a range has few runs. */
+/**
+ * Strings that lie in one buffer. Most follow each other there, so they can be copied in long runs.
+ */
 interface OffsetStrings extends StringSource {
   /** Where a row's string starts in the buffer. */
   int offset(int row);

@@ -18,7 +18,9 @@ final class SelectedVector extends ColumnVector {
   private final int count;
   private SelectedVector[] children = new SelectedVector[0];
 
-  /** The first so many entries of the array are rows of the base, and ascend. */
+  /**
+   * The first {@code count} entries of the array are the kept rows of the base, in ascending order.
+   */
   SelectedVector(ColumnVector base, int[] rows, int count) {
     super(base.dataType());
     this.base = base;
@@ -26,17 +28,17 @@ final class SelectedVector extends ColumnVector {
     this.count = count;
   }
 
-  /** The vector that holds the values of any vector. Values that were deferred are now copied. */
+  /** The vector that holds the values, behind any selection. Deferred values are loaded. */
   static ColumnVector baseOf(ColumnVector vector) {
     return DeferredVector.resolve(unselected(vector));
   }
 
-  /** The vector that any vector has some or all of the rows of. */
+  /** The base of a selected vector, or the vector itself if it is not one. */
   static ColumnVector unselected(ColumnVector vector) {
     return vector instanceof SelectedVector selected ? selected.base : vector;
   }
 
-  /** The rows of its base that any vector has, or null for all. */
+  /** The kept rows of a selected vector, or null if it is not one. */
   static int[] rowsOf(ColumnVector vector) {
     return vector instanceof SelectedVector selected ? selected.rows : null;
   }
@@ -116,7 +118,7 @@ final class SelectedVector extends ColumnVector {
     return base.getDecimal(rows[row], precision, scale);
   }
 
-  /** Spark asks for a struct's field again for each row. */
+  /** Caches each child, since Spark asks for a struct's field again for every row. */
   @Override
   public ColumnVector getChild(int ordinal) {
     if (ordinal >= children.length) {

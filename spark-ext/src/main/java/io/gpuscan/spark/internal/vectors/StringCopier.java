@@ -71,14 +71,14 @@ final class StringCopier {
     }
   }
 
-  /** Copies the first of the rows that were measured. */
+  /** Copies the first {@code count} of the rows that were measured. */
   void copy(int count) {
     range.shorten(count);
     int row = table.rows();
     Column before = table.column(index);
     long target = table.reserveStrings(index, row, before.offset(row + count) - before.offset(row));
     if (table.column(index) != before) {
-      // Growth keeps only the offsets of the table's rows.
+      // Growing the column dropped the offsets that measure() wrote, so write them again.
       writeOffsets();
     }
     source.copy(range, target);

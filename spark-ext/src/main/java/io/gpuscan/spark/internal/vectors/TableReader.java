@@ -20,9 +20,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Reads a task's input, of column batches or of rows, into a table of bounded size, again and
- * again. A plain column of a batch is copied whole. Only an expression, or a nested value that no
- * window has stored yet, makes it look at rows.
+ * Reads a task's input, of column batches or of rows, into a table of bounded size, one tableful at
+ * a time. A plain column of a batch is copied in bulk. It goes row by row only for expressions, and
+ * for nested values that do not come from an earlier window.
  */
 public final class TableReader {
   /** A column that is read from a field of a row: the input's, or else the projection's. */
@@ -113,7 +113,7 @@ public final class TableReader {
             .toArray();
   }
 
-  /** From now on the table is full when its strings have so many bytes. */
+  /** From now on the table counts as full once its strings have this many bytes. */
   public void limitStrings(long bytes) {
     maxStringBytes = bytes;
   }
@@ -169,7 +169,7 @@ public final class TableReader {
                         SelectedVector.baseOf(batch.column(column.getKey()))
                             instanceof BatchVector);
     for (int i = 0; !projects && i < nested.size(); i++) {
-      // An earlier window has these values in the very bytes that the projection would make.
+      // An earlier window already holds these values in the stored form, so copy their bytes.
       nested.get(i).getValue().open(batch.column(nested.get(i).getKey()));
       copiers.add(nested.get(i).getValue());
     }
@@ -193,7 +193,10 @@ public final class TableReader {
     table.addRows(count);
   }
 
-  /** The computed columns go first and in step, because their sizes decide how many rows fit. */
+  /**
+   * Computes rows one at a time until the strings fill the table, and returns how many fit. It runs
+   * before the other columns are copied, since it decides how many of their rows to take.
+   */
   private int computeWhileRowsFit(int most) {
     int count = 0;
     while (count < most && !isFull(table.rows() + count)) {

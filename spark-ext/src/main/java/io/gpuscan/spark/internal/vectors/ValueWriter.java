@@ -82,7 +82,10 @@ final class ValueWriter {
     }
   }
 
-  /** Most strings are too short to repay a call. The source has no padding to read into. */
+  /**
+   * Copies a string, by hand if it is short, which is faster than a call. It never reads past the
+   * end, since Spark's memory has no padding.
+   */
   static void copy(Object base, long offset, long target, int length) {
     if (length > 64) {
       Platform.copyMemory(base, offset, null, target, length);

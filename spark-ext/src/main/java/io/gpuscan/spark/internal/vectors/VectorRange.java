@@ -35,7 +35,7 @@ final class VectorRange {
     }
     int found = 0;
     for (int position = 0; position < size; position++) {
-      // Both are written, and the one that does not apply is overwritten or never read.
+      // Write to both lists, to avoid a branch. The wrong entry is overwritten or never read.
       valuePositions[position - found] = position;
       nullPositions[found] = position;
       found += vector.isNullAt(row(position)) ? 1 : 0;
@@ -43,7 +43,7 @@ final class VectorRange {
     return found;
   }
 
-  /** Keeps only the first so many positions. */
+  /** Keeps only the first {@code count} positions. */
   void shorten(int count) {
     size = count;
     while (nulls > 0 && nullPositions[nulls - 1] >= count) {

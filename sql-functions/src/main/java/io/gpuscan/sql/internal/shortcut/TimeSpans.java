@@ -20,18 +20,20 @@ final class TimeSpans {
   /** The length of a span, in microseconds. */
   static final long LENGTH = 1L << BITS;
 
-  /** The spans of 71 years in a row never evict each other. */
+  /** The size of the cache of spans. It holds any 71 consecutive years without an eviction. */
   private static final int SLOTS = 8192;
 
-  /** The distance counts only if it is steady over the whole span. */
+  /** What the function does to a span's timestamps. The distance is valid only if it is steady. */
   record Span(long start, boolean isSteady, long distance) {}
 
-  /** A span is immutable, so threads that share these can at worst repeat some work. */
+  /** The cache needs no lock: a span is immutable, so a race between threads only repeats work. */
   private final Span[] spans = new Span[SLOTS];
 
   private final LongFunction<Span> measure;
 
-  /** The function is given the start of each span that is not known yet. */
+  /**
+   * @param measure called with the start of each span that is not in the cache
+   */
   TimeSpans(LongFunction<Span> measure) {
     this.measure = measure;
   }
