@@ -156,6 +156,20 @@ typedef struct {
   int64_t rows;
 } gs_picks;
 
+/* The search of an as-of join. `left` and `right` are arrays in device memory, of `keys` columns
+ * and then the time. The right rows are sorted by those, with NULL keys first and no NULL time. */
+typedef struct {
+  const gs_column* left;
+  const gs_column* right;
+  int64_t keys;
+  int64_t left_rows;
+  int64_t right_rows;
+  int64_t forward;
+  int64_t exact;
+  int64_t missing;
+  int64_t* positions;
+} gs_closest;
+
 /* The sorted rows whose rank, or dense rank, is at most the limit. Each one's number in `order` and
  * its edges are listed in `positions` and `kept_edges`. `flags` is a byte of scratch for each row.
  */
@@ -279,6 +293,9 @@ GS_API gs_status gs_list_winners(gs_stream* stream, const gs_winners* host_winne
 /* A column of strings must have the offsets of gs_measure_picks. */
 GS_API gs_status gs_gather_picks(gs_stream* stream, const gs_picks* host_picks,
                                  const gs_column* host_to);
+
+/* Writes the position of each left row's closest right row of the same key, or else `missing`. */
+GS_API gs_status gs_find_closest(gs_stream* stream, const gs_closest* host_search);
 
 GS_API gs_status gs_rank(gs_stream* stream, const gs_ranking* host_ranking, int64_t rows,
                          const gs_column* host_result);

@@ -3,6 +3,7 @@
 
 #include "pack/hash.cuh"
 #include "window/chained_scan.cuh"
+#include "window/search.cuh"
 #include "window/sort.cuh"
 
 namespace gpuscan::pack {
@@ -21,22 +22,6 @@ __global__ void bucket_by_hash(gs_grouping grouping, const gs_column* keys, int 
   }
 }
 
-// Orders two values that are not NULL, of two columns of one type.
-__device__ int compare_across(const gs_column& a, int64_t a_row, const gs_column& b,
-                              int64_t b_row) {
-  if (a.type != GS_BYTES) {
-    const ops::int128 x = ordered_value(a, a_row), y = ordered_value(b, b_row);
-    return (x > y) - (x < y);
-  }
-  const uint8_t* a_bytes = string_at(a, a_row);
-  const uint8_t* b_bytes = string_at(b, b_row);
-  const int64_t a_length = length_of(a, a_row), b_length = length_of(b, b_row);
-  for (int64_t i = 0; i < a_length && i < b_length; ++i) {
-    if (a_bytes[i] != b_bytes[i]) return a_bytes[i] - b_bytes[i];
-  }
-  return (a_length > b_length) - (a_length < b_length);
-}
-
 __device__ bool lies_before(int64_t row, int origin, const gs_cut_key* keys, const gs_cut& cut) {
   for (int k = 0; k < cut.depth; ++k) {
     const gs_cut_key& key = keys[k];
@@ -46,21 +31,6 @@ __device__ bool lies_before(int64_t row, int origin, const gs_cut_key* keys, con
     if (order != 0) return (order < 0) != bool(key.descending);
   }
   return origin < cut.origin;
-}
-
-// The first position below `end` that passes a test which all later ones pass too, or else `end`.
-template <typename Test>
-__device__ int64_t first_passing(int64_t end, Test passes) {
-  int64_t low = 0;
-  while (low < end) {
-    const int64_t middle = (low + end) / 2;
-    if (passes(middle)) {
-      end = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
 }
 
 __global__ void bucket_by_cuts(gs_grouping grouping, const gs_cut_key* keys, const gs_cut* cuts,

@@ -49,3 +49,7 @@ GS_LAYOUT(gs_aggregate, GS_FIELD(monoid), GS_FIELD(parameters), GS_FIELD(fold),
           GS_FIELD(null_on_overflow), GS_FIELD(result_count), GS_FIELD(counted_from),
           GS_FIELD(counted_to), GS_FIELD(bounds), GS_FIELD(arguments), GS_FIELD(results),
           GS_FIELD(state), GS_FIELD(watch), GS_FIELD(argument_count))
+
+GS_LAYOUT(gs_closest, GS_FIELD(left), GS_FIELD(right), GS_FIELD(keys), GS_FIELD(left_rows),
+          GS_FIELD(right_rows), GS_FIELD(forward), GS_FIELD(exact), GS_FIELD(missing),
+          GS_FIELD(positions))
