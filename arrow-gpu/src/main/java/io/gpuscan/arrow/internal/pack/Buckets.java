@@ -2,6 +2,7 @@ package io.gpuscan.arrow.internal.pack;
 
 import io.gpuscan.arrow.internal.column.RowHash;
 import io.gpuscan.arrow.internal.column.Table;
+import io.gpuscan.arrow.internal.sort.Search;
 import io.gpuscan.arrow.internal.sort.SortKey;
 import io.gpuscan.arrow.internal.sort.WindowKeys;
 import java.util.List;

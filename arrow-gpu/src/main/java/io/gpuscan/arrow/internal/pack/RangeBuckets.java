@@ -4,6 +4,7 @@ import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
 import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.shim.MemoryUtil;
+import io.gpuscan.arrow.internal.sort.Search;
 import io.gpuscan.arrow.internal.sort.SortKey;
 import java.util.Arrays;
 import java.util.stream.IntStream;

@@ -73,7 +73,12 @@ public final class KeySorter {
     }
   }
 
-  private static SortedRows sort(
+  /**
+   * Sorts columns that are in engine memory, and says where each row came from.
+   *
+   * @param numbers where to write the 32-bit number of each sorted row in the input, or zero
+   */
+  public static SortedRows sort(
       Map<Integer, Column> columns,
       int rows,
       WindowKeys keys,

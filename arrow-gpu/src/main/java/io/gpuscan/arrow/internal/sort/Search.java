@@ -1,4 +1,4 @@
-package io.gpuscan.arrow.internal.pack;
+package io.gpuscan.arrow.internal.sort;
 
 import java.util.function.IntPredicate;
 
@@ -19,5 +19,16 @@ public final class Search {
       }
     }
     return low;
+  }
+
+  /** As {@link #first}, in fewer tests the nearer the answer is to the start. */
+  public static int firstNear(int from, int to, IntPredicate test) {
+    int low = from;
+    int stride = 1;
+    while (stride <= to - low && !test.test(low + stride - 1)) {
+      low += stride;
+      stride *= 2;
+    }
+    return first(low, Math.min(to, low + stride - 1), test);
   }
 }
