@@ -2,6 +2,7 @@ package io.gpuscan.arrow.internal.function;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.HostRows;
+import io.gpuscan.arrow.internal.column.Table;
 import io.gpuscan.arrow.internal.column.Workspace;
 import io.gpuscan.arrow.internal.runtime.CudaStream;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
@@ -10,6 +11,7 @@ import io.gpuscan.arrow.internal.sort.SortedRows;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -98,6 +100,26 @@ public final class WindowStep {
                 onHost.containsKey(column) ? onHost.get(column) : download(column, sorted.rows()));
     copyNanos += lap();
     return evaluated;
+  }
+
+  /**
+   * For each look, the position of each row's closest right row, on the host. The input has only
+   * the keys and the time of an as-of join, and the right rows are sorted by the same columns.
+   */
+  public List<Column> closest(Table right, List<Look> looks) {
+    HostRows.Uploaded sent = input.uploadTo(stream, spec.allColumns());
+    Table left =
+        new Table(spec.allColumns().stream().mapToObj(sent.columns()::get).toList(), input.rows());
+    Table sorted = right.uploadTo(stream);
+    bytesCopied +=
+        onDevice ? sent.bytes() + sorted.columns().stream().mapToLong(Column::byteSize).sum() : 0;
+    copyNanos += lap();
+    List<Column> positions = looks.stream().map(look -> engine.words(left.rows())).toList();
+    ClosestKernels.on(stream).find(left, sorted, looks, positions);
+    evaluateNanos += lap();
+    List<Column> onHost = positions.stream().map(column -> download(column, left.rows())).toList();
+    copyNanos += lap();
+    return onHost;
   }
 
   private Column download(Column column, long rows) {
