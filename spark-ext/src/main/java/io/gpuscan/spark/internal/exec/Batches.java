@@ -10,8 +10,6 @@ import io.gpuscan.arrow.internal.function.Output;
 import io.gpuscan.arrow.internal.function.ValueGather;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.function.Winners;
-import io.gpuscan.arrow.internal.runtime.CpuEngine;
-import io.gpuscan.arrow.internal.runtime.EngineStream;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.TaskGuard;
 import io.gpuscan.spark.internal.resources.TaskScope;
@@ -203,9 +201,7 @@ final class Batches implements Supplier<ColumnarBatch> {
   /** An output still has positions on the CPU engine, and where its values would be too long. */
   private ColumnVector load(BatchVector vector, Output output, long from, int rows) {
     if (output.positions() != null) {
-      try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
-        vector.load(new ValueGather(cpu, Workspace.in(cpu)).values(output, from, rows), 0, rows);
-      }
+      vector.gather(output, from, rows);
     } else if (defers) {
       return new DeferredVector(vector, () -> vector.load(output.source(), from, rows));
     } else {

@@ -4,6 +4,11 @@ import static java.lang.Double.longBitsToDouble;
 
 import io.gpuscan.arrow.internal.column.Column;
 import io.gpuscan.arrow.internal.column.ColumnType;
+import io.gpuscan.arrow.internal.column.Workspace;
+import io.gpuscan.arrow.internal.function.Output;
+import io.gpuscan.arrow.internal.function.ValueGather;
+import io.gpuscan.arrow.internal.runtime.CpuEngine;
+import io.gpuscan.arrow.internal.runtime.EngineStream;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -99,6 +104,13 @@ public final class BatchVector extends ColumnVector {
     copy(source, from, rows);
     if (shape != null) {
       nested = NestedVector.of(shape, text, values, rows);
+    }
+  }
+
+  /** Takes a copy of the values at some rows' positions. The columns are on the host, or paged. */
+  public void gather(Output picks, long from, int rows) {
+    try (EngineStream cpu = CpuEngine.get().openStream(Long.MAX_VALUE)) {
+      load(new ValueGather(cpu, Workspace.in(cpu)).values(picks, from, rows), 0, rows);
     }
   }
 
