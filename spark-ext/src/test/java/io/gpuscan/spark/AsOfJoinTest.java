@@ -1,9 +1,12 @@
 package io.gpuscan.spark;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -91,6 +94,7 @@ class AsOfJoinTest extends AsOfSuite {
     RowMatcher.assertSame(
         assertBroadcast(bounded.sql()).rows(), bounded.join(left, right), bounded.sql());
     useTinyBudgets();
+    assertThat(assertBroadcast(bounded.sql()).rows()).isEqualTo(bounded.join(left, right));
     assertLike(new AsOfReference(direction, exact, 4L, true, !exact), left, right)
         .runsAsPrefixScan()
         .spills();
@@ -116,6 +120,34 @@ class AsOfJoinTest extends AsOfSuite {
             session.table("r").collectAsList())
         .runsAsPrefixScan()
         .splitsKeys();
+  }
+
+  @Test
+  void aBroadcastSearchesFewerRowsAtOnceWhenTheEngineIsFull() {
+    view("l", "SELECT id, string(id % 5) k, id % 700 t FROM range(0, 9000, 1, 1)");
+    view("r", "SELECT id, string(id % 4) k, id * 7 t FROM range(90)");
+    AsOfReference join = new AsOfReference("nearest", true, null, true, false);
+    List<Row> expected =
+        join.join(session.table("l").collectAsList(), session.table("r").collectAsList());
+    set(Setting.ENGINE_LIMIT_BYTES, "200k");
+    QueryAssert result = assertBroadcast(join.sql());
+    assertThat(result.metric(Metric.RETRIES)).isPositive();
+    assertThat(result.rows()).isEqualTo(expected);
+  }
+
+  /** The right side fills several payloads, and the condition on it may leave none. */
+  @ParameterizedTest
+  @CsvSource({"0, 3000", "3000, 0"})
+  void aBroadcastHoldsAnyNumberOfRowsWithLongValues(int least, long matches) {
+    view("l", "SELECT id t FROM range(3000)");
+    view("r", "SELECT 2999 - id t, repeat(string(2999 - id), 600) v FROM range(3000)");
+    String query =
+        "SELECT /*+ BROADCAST(r) */ v = repeat(string(l.t), 600) FROM l LEFT JOIN r ON gpu_asof(l.t, r.t) AND r.t >= "
+            + least;
+    set("spark.sql.adaptive.enabled", least > 0);
+    List<Object> same = assertBroadcast(query).column(0);
+    assertThat(same).hasSize(3000).doesNotContain(false);
+    assertThat(same.stream().filter(Objects::nonNull).count()).isEqualTo(matches);
   }
 
   @Test
@@ -208,23 +240,25 @@ class AsOfJoinTest extends AsOfSuite {
           """
       -0.0D | 0.0D | PrefixScan
       double('nan') | double('nan') | PrefixScan
-      1 | 1L | BroadcastAsOf
+      1 | 1L | PrefixScan
       named_struct('a', 1, 'b', 'x') | named_struct('a', if(rand() < 2, 1, NULL), 'b', 'x') | PrefixScan
       'Ab' COLLATE UTF8_LCASE | 'aB' COLLATE UTF8_LCASE | PrefixScan
       array(1, 2) | array(1, 2) | Window
       """)
   void keysAreEqualAsInAJoin(String left, String right, String operator) {
     assumeSparkKnows(left);
-    allowBroadcasts();
     view("l", "SELECT " + left + " k, id j, id t FROM range(2)");
     view("r", "SELECT " + right + " k, id j, 5 - id t FROM range(1)");
 
-    QueryAssert result =
-        assertThatQuery(
-            "SELECT l.k, r.t FROM l JOIN r ON l.k = r.k AND l.j = r.j AND gpu_asof(l.t, r.t, 'forward')");
+    String query =
+        "SELECT l.k, r.t FROM l JOIN r ON l.k = r.k AND l.j = r.j AND gpu_asof(l.t, r.t, 'forward')";
+    QueryAssert result = assertThatQuery(query);
 
     assertThat(result.rows().toString())
         .isEqualTo(session.sql("SELECT " + left + ", 5").collectAsList().toString());
     assertThat(result.operators(SparkPlan.class)).map(SparkPlan::nodeName).contains(operator);
+    if (operator.equals("PrefixScan")) {
+      assertThat(assertBroadcast(query).rows()).isEqualTo(result.rows());
+    }
   }
 }

@@ -24,6 +24,6 @@ abstract class AsOfSuite extends EngineSuite {
     shuffleBothSides();
     assertThat(result.operators(BroadcastAsOfExec.class)).as(result.plan()).hasSize(1);
     assertThat(result.shuffles()).as(result.plan()).isZero();
-    return result;
+    return result.ranOnChosenEngine();
   }
 }

@@ -3,6 +3,7 @@ package io.gpuscan.spark.internal.asof;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
+import io.gpuscan.arrow.internal.function.Look;
 import io.gpuscan.spark.internal.interop.JavaLogicalPlan;
 import io.gpuscan.sql.internal.asof.Direction;
 import java.io.Serializable;
@@ -25,7 +26,17 @@ public final class ClosestJoin extends JavaLogicalPlan {
    * @param exact whether equal times match
    * @param inner whether left rows with no match are dropped
    */
-  public record Search(Direction direction, boolean exact, boolean inner) implements Serializable {}
+  public record Search(Direction direction, boolean exact, boolean inner) implements Serializable {
+    /** The nearest join has two, and finds an equal time by looking backward. */
+    List<Look> looks() {
+      Look backward = exact ? Look.AT_OR_BEFORE : Look.BEFORE;
+      return switch (direction) {
+        case BACKWARD -> List.of(backward);
+        case FORWARD -> List.of(exact ? Look.AT_OR_AFTER : Look.AFTER);
+        case NEAREST -> List.of(backward, Look.AFTER);
+      };
+    }
+  }
 
   /** The plan that a hint on the right side asks for. */
   public enum Hint {

@@ -56,6 +56,14 @@ final class Columns {
                 : Optional.empty());
   }
 
+  /** The index of a value in a list, to which it is added if it is not there yet. */
+  static int findOrAdd(List<Expression> columns, Expression value) {
+    if (!columns.contains(value)) {
+      columns.add(value);
+    }
+    return columns.indexOf(value);
+  }
+
   static SortOrder order(Expression key, boolean ascending, boolean nullsFirst) {
     return new SortOrder(
         key,

@@ -2,8 +2,8 @@ package io.gpuscan.spark.internal.asof;
 
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
+import io.gpuscan.arrow.internal.function.Look;
 import io.gpuscan.spark.internal.asof.MergedRows.Place;
-import io.gpuscan.sql.internal.asof.Direction;
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.window.BuiltinAggregate;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Last;
  */
 final class FilledRow implements Candidate {
   private final MergedRows rows;
-  private final Direction direction;
+  private final Look look;
   private final boolean accelerated;
   private final List<NamedExpression> calls = new ArrayList<>();
   private final Map<ExprId, Expression> values = new HashMap<>();
@@ -58,12 +58,12 @@ final class FilledRow implements Candidate {
   FilledRow(
       ClosestJoin join,
       MergedRows rows,
-      Direction direction,
+      Look look,
       Place place,
       List<Attribute> columns,
       boolean accelerated) {
     this.rows = rows;
-    this.direction = direction;
+    this.look = look;
     this.accelerated = accelerated;
     List<Attribute> nullable = new ArrayList<>();
     Expression witness = null;
@@ -115,7 +115,7 @@ final class FilledRow implements Candidate {
   private Attribute fill(Attribute column) {
     Expression function;
     WindowFrame frame;
-    if (direction == Direction.BACKWARD) {
+    if (!look.isForward()) {
       function =
           new BuiltinAggregate("asof_backward", new Last(column, true)).toAggregateExpression();
       frame =

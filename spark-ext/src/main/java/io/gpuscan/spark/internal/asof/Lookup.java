@@ -3,8 +3,10 @@ package io.gpuscan.spark.internal.asof;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
+import io.gpuscan.arrow.internal.function.Look;
 import io.gpuscan.spark.internal.interop.JavaLogicalPlan;
 import io.gpuscan.sql.internal.interop.Scala;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -21,11 +23,18 @@ import scala.collection.immutable.Seq;
 
 /** The logical form of a {@link BroadcastAsOfExec}. */
 public final class Lookup extends JavaLogicalPlan {
+  /**
+   * What is found for each left row: for each look in turn, some columns of the closest right row.
+   *
+   * @param columns their indices in the right side
+   */
+  public record Picks(List<Look> looks, List<Integer> columns) implements Serializable {}
+
   private final LogicalPlan left;
   private final LogicalPlan right;
   private final Seq<Expression> leftOrder;
   private final Seq<Attribute> sent;
-  private final Seq<Look> looks;
+  private final Picks picks;
   private final Seq<Attribute> found;
 
   /**
@@ -37,19 +46,19 @@ public final class Lookup extends JavaLogicalPlan {
       LogicalPlan right,
       Seq<Expression> leftOrder,
       Seq<Attribute> sent,
-      Seq<Look> looks,
+      Picks picks,
       Seq<Attribute> found) {
     this.left = left;
     this.right = right;
     this.leftOrder = leftOrder;
     this.sent = sent;
-    this.looks = looks;
+    this.picks = picks;
     this.found = found;
   }
 
   SparkPlan physical(Function<LogicalPlan, SparkPlan> planner) {
     return new BroadcastAsOfExec(
-        leftOrder, looks, found, planner.apply(left), planner.apply(right));
+        leftOrder, picks, found, planner.apply(left), planner.apply(right));
   }
 
   @Override
@@ -66,7 +75,7 @@ public final class Lookup extends JavaLogicalPlan {
   @Override
   public Statistics stats() {
     List<NamedExpression> columns = new ArrayList<>(list(left.output()));
-    list(found).forEach(row -> columns.add(Columns.as(row, Columns.nullOf(row))));
+    list(found).forEach(value -> columns.add(Columns.as(value, Columns.nullOf(value))));
     return new Project(seq(columns), left).stats();
   }
 
@@ -78,11 +87,11 @@ public final class Lookup extends JavaLogicalPlan {
   @Override
   public LogicalPlan withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<LogicalPlan> next) {
-    return new Lookup(next.apply(0), next.apply(1), leftOrder, sent, looks, found);
+    return new Lookup(next.apply(0), next.apply(1), leftOrder, sent, picks, found);
   }
 
   @Override
   public List<Object> elements() {
-    return List.of(left, right, leftOrder, sent, looks, found);
+    return List.of(left, right, leftOrder, sent, picks, found);
   }
 }

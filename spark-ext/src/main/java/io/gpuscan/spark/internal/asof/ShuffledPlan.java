@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.asof;
 
+import io.gpuscan.arrow.internal.function.Look;
 import io.gpuscan.spark.internal.asof.MergedRows.Place;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
@@ -37,7 +38,7 @@ final class ShuffledPlan {
    * @param query the whole query that holds the join
    */
   static LogicalPlan of(ClosestJoin join, AttributeSet read, LogicalPlan query) {
-    List<Look> looks = Look.of(join.search());
+    List<Look> looks = join.search().looks();
     List<SortOrder> ties = new ArrayList<>(join.ties());
     if (Rerun.expected(join.right(), query).keepsOrder()
         && !Rerun.expected(join.left(), query).keepsOrder()) {
@@ -56,9 +57,7 @@ final class ShuffledPlan {
             && rows.keys().stream().allMatch(key -> WindowRules.canSort(key.dataType()));
     List<FilledRow> candidates =
         looks.stream()
-            .map(
-                look ->
-                    new FilledRow(join, rows, look.direction(), place(look), rights, accelerated))
+            .map(look -> new FilledRow(join, rows, look, place(look), rights, accelerated))
             .toList();
     List<NamedExpression> calls =
         candidates.stream().flatMap(candidate -> candidate.calls().stream()).toList();

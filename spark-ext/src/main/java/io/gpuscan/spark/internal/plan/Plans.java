@@ -35,7 +35,9 @@ public final class Plans {
       totals.put(
           metric,
           operators(plan)
-              .filter(JavaUnaryExec.class::isInstance)
+              .filter(
+                  operator ->
+                      operator instanceof JavaUnaryExec || operator instanceof EngineOperator)
               .flatMap(operator -> Scala.optional(operator.metrics().get(metric.key())).stream())
               .mapToLong(SQLMetric::value)
               .sum());

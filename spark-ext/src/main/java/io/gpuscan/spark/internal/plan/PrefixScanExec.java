@@ -50,7 +50,7 @@ import scala.collection.immutable.Seq;
  * Shuffles, sorts and evaluates the functions over one window. It stands for Spark's exchange, sort
  * and window operators together, and keeps rows in columns from its child to its output.
  */
-public final class PrefixScanExec extends JavaUnaryExec {
+public final class PrefixScanExec extends JavaUnaryExec implements EngineOperator {
   private static final TreeNodeTag<Window> WINDOW = new TreeNodeTag<>("gpuscan.window");
 
   private final WindowCalls calls;

@@ -25,8 +25,8 @@ public final class ReadInputDirectly extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     SparkPlan rewritten = Trees.mapChildren(plan, this::apply);
-    return rewritten instanceof PrefixScanExec window
-        ? Trees.mapChildren(rewritten, input -> ReadOnEngine.inputOf(window, wholeInput(input)))
+    return rewritten instanceof EngineOperator
+        ? Trees.mapChildren(rewritten, input -> ReadOnEngine.inputOf(rewritten, wholeInput(input)))
         : rewritten;
   }
 

@@ -28,8 +28,8 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
 
-/** Lets the GPU read the Parquet scans that feed a window within its stage. */
-final class ReadOnEngine {
+/** Lets the GPU read the Parquet scans that feed an {@link EngineOperator} within its stage. */
+public final class ReadOnEngine {
   /** A task packs one decoded table at a time, and holds its payloads in pinned memory. */
   private static final long TABLE_BYTES = 32 << 20;
 
@@ -55,24 +55,25 @@ final class ReadOnEngine {
 
   private ReadOnEngine() {}
 
-  /** The window's new input. Whether an executor has a GPU is found out there. */
-  static SparkPlan inputOf(PrefixScanExec window, SparkPlan input) {
-    if (!isOn(window) || scans(input).noneMatch(ReadOnEngine::suits)) {
+  /** The operator's new input. Whether an executor has a GPU is found out there. */
+  static SparkPlan inputOf(SparkPlan operator, SparkPlan input) {
+    if (!isOn(operator) || scans(input).noneMatch(ReadOnEngine::suits)) {
       return input;
     }
     Metrics metrics =
-        new Metrics(window.sparkContext(), EnumSet.range(Metric.GPU_FILES, Metric.DECODE_TIME));
-    return rewritten(input, window.topK().isPresent() ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
+        new Metrics(operator.sparkContext(), EnumSet.range(Metric.GPU_FILES, Metric.DECODE_TIME));
+    boolean topK = operator instanceof PrefixScanExec window && window.topK().isPresent();
+    return rewritten(input, topK ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
   }
 
-  /** Whether the settings of a window's session let the GPU read. */
-  static boolean isOn(PrefixScanExec window) {
-    Settings settings = Settings.of(window.conf());
+  /** Whether the settings of an operator's session let the GPU read. */
+  static boolean isOn(SparkPlan operator) {
+    Settings settings = Settings.of(operator.conf());
     return settings.flag(Setting.GPU_READER) && Decoder.isPossibleOn(settings.engine());
   }
 
-  /** Those that the scans of a window's input share. */
-  static Optional<Metrics> metricsOf(SparkPlan input) {
+  /** Those that the scans of an operator's input share. */
+  public static Optional<Metrics> metricsOf(SparkPlan input) {
     return scans(input)
         .flatMap(scan -> ours(scan).stream())
         .map(EngineParquetFormat::metrics)

@@ -24,7 +24,7 @@ public final class UniteAsRows extends Rule<SparkPlan> {
         plan instanceof UnionExec
             && plan.supportsColumnar()
             && claimsPartitioning(plan)
-            && Trees.all(plan).anyMatch(PrefixScanExec.class::isInstance);
+            && Trees.all(plan).anyMatch(EngineOperator.class::isInstance);
     return atRisk ? Trees.mapChildren(plan, UniteAsRows::asRows) : plan;
   }
 

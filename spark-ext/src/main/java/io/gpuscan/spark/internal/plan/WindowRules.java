@@ -1,6 +1,8 @@
 package io.gpuscan.spark.internal.plan;
 
+import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
@@ -23,6 +25,11 @@ public final class WindowRules extends ColumnarRule {
   /** Whether our operator takes a window with a key of this type. */
   public static boolean canSort(DataType key) {
     return KeyColumns.canEncode(key);
+  }
+
+  /** Columns that the engines sort and group as Spark does a key that {@link #canSort}. */
+  public static List<Expression> sortableColumns(Expression key) {
+    return KeyColumns.of(key);
   }
 
   /** Whether what an operator gives may depend on how its input is partitioned. */
