@@ -1,12 +1,10 @@
 package io.gpuscan.spark.internal.array;
 
-import static io.gpuscan.sql.internal.interop.Scala.list;
 
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shim.NullIntolerant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -23,7 +21,7 @@ final class Conjuncts {
    * that reads it, and the other tests for NULL last.
    */
   static List<Expression> inSparksOrder(Expression condition) {
-    List<Expression> terms = split(condition).toList();
+    List<Expression> terms = Trees.conjuncts(condition).toList();
     List<Expression> checks =
         new ArrayList<>(terms.stream().filter(Conjuncts::isNullCheck).toList());
     List<Expression> ordered = new ArrayList<>();
@@ -54,11 +52,5 @@ final class Conjuncts {
 
   private static boolean isNullCheck(Expression term) {
     return term instanceof IsNotNull check && Trees.all(check.child()).allMatch(NullIntolerant::is);
-  }
-
-  private static Stream<Expression> split(Expression condition) {
-    return condition instanceof And
-        ? list(condition.children()).stream().flatMap(Conjuncts::split)
-        : Stream.of(condition);
   }
 }

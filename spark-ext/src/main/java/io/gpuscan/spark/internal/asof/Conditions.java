@@ -18,12 +18,13 @@ final class Conditions {
 
   /** The terms that AND joins. A BETWEEN gives two. */
   static List<Expression> split(Expression condition) {
-    if (condition instanceof And and) {
-      return Stream.concat(split(and.left()).stream(), split(and.right()).stream()).toList();
-    } else if (condition.nodeName().equals("Between") && condition.deterministic()) {
-      return split(inlined(condition.children().head()));
-    }
-    return List.of(condition);
+    return Trees.conjuncts(condition)
+        .flatMap(
+            term ->
+                term.nodeName().equals("Between") && term.deterministic()
+                    ? split(inlined(term.children().head())).stream()
+                    : Stream.of(term))
+        .toList();
   }
 
   /**

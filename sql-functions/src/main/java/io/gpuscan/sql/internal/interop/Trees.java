@@ -10,6 +10,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
@@ -60,6 +61,13 @@ public final class Trees {
             .mapToObj(node::productElement)
             .map(change)
             .toArray());
+  }
+
+  /** The terms that AND joins, from left to right. */
+  public static Stream<Expression> conjuncts(Expression condition) {
+    return condition instanceof And
+        ? list(condition.children()).stream().flatMap(Trees::conjuncts)
+        : Stream.of(condition);
   }
 
   public static Alias alias(Expression child, String name) {
