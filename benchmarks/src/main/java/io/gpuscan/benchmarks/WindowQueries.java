@@ -1,5 +1,6 @@
 package io.gpuscan.benchmarks;
 
+import io.gpuscan.spark.internal.config.Setting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,6 +62,12 @@ final class WindowQueries {
         query("decimals", DECIMALS, keyed),
         query("ten-columns", WIDE, keyed, ", " + each("max(p#)"), Map.of()),
         query("five-functions", PLAIN, five),
+        query(
+            "sparks-function",
+            PLAIN,
+            over("mode(int(10 * x))", KEYED + ROWS),
+            "",
+            Map.of(Setting.REWRITE_BUILTINS.key(), "true")),
         query(
             "row-source",
             PLAIN,

@@ -102,7 +102,7 @@ public final class QueryAssert {
   }
 
   public QueryAssert runsRowByRow() {
-    assertThat(operators(PrefixScanExec.class)).as(plan()).isEmpty();
+    assertThat(operators(PrefixScanExec.class)).as(plan()).allMatch(PrefixScanExec::onlySorts);
     assertThat(operators(WindowExec.class)).as(plan()).isNotEmpty();
     return this;
   }

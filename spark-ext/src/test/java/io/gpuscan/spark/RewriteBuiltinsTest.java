@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gpuscan.spark.internal.config.Setting;
+import io.gpuscan.spark.internal.plan.PrefixScanExec;
+import io.gpuscan.spark.internal.resources.Metric;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -144,10 +147,66 @@ class RewriteBuiltinsTest extends EngineSuite {
     assertThatQuery(query).runsAsPrefixScan().matches(query);
   }
 
+  /** Only Spark finds the largest array. Wherever a frame counts rows, the id breaks all ties. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "PARTITION BY s ORDER BY x DESC NULLS FIRST, id ROWS 2 PRECEDING",
+        "PARTITION BY x ORDER BY s NULLS LAST, id DESC ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING",
+        "PARTITION BY named_struct('s', s, 'odd', id % 2) ORDER BY x",
+        "PARTITION BY s COLLATE UTF8_LCASE ORDER BY id RANGE 9 PRECEDING",
+        "PARTITION BY x",
+        "ORDER BY x, id ROWS 3 PRECEDING"
+      })
+  void anyOtherFunctionIsSparksOverRowsThatWeSorted(String window) {
+    assumeSparkKnows(window);
+    view(
+        "odd",
+        """
+        SELECT id, elt(int(id % 5) + 1, 'a', 'A', '', 'b', NULL) s, map(id, array(id)) m,
+          array(0D, -0D, double('nan'), -double('nan'), NULL, -1D, double('inf'))[int(id % 7)] x
+        FROM range(0, 1500, 1, 3)""");
+    String query =
+        "SELECT id, s, x, m[id], max(array(hash(id), id)) OVER (" + window + ") FROM odd";
+
+    assertThat(assertWeSorted(query).matchesWithNoMoreShuffles(query).shuffles()).isOne();
+    useTinyBudgets();
+    set("spark.sql.adaptive.enabled", false);
+    set("spark.sql.shuffle.partitions", 2);
+    assertThat(assertWeSorted(query).spills().matches(query).metric(Metric.PIECES)).isZero();
+  }
+
+  private QueryAssert assertWeSorted(String query) {
+    QueryAssert result = assertThatQuery(query).runsRowByRow().usesPrefixScan().ranOnChosenEngine();
+    assertThat(result.operators(SortExec.class)).as(result.plan()).isEmpty();
+    assertThat(result.plan()).contains("WindowSort");
+    return result;
+  }
+
+  @Test
+  void sparksFunctionSeesTiesInTheOrderOfTheInput() {
+    String query =
+        "SELECT id, max(array(id)) OVER (PARTITION BY id % 3 ORDER BY id % 2 ROWS BETWEEN 1 PRECEDING AND 1 PRECEDING)[0] FROM range(0, 600, 1, 4)";
+
+    assertThat(assertWeSorted(query).rows())
+        .hasSize(600)
+        .filteredOn(row -> row.getLong(0) >= 6)
+        .allMatch(row -> row.getLong(1) == row.getLong(0) - 6);
+  }
+
+  @Test
+  void rowsThatNeedNoShuffleKeepSparksSort() {
+    String query =
+        "SELECT id, max(array(id)) OVER (PARTITION BY k ORDER BY id) FROM (SELECT /*+ REPARTITION(2, k) */ id, id % 9 k FROM range(50))";
+
+    assertThat(assertThatQuery(query).matches(query).operators(PrefixScanExec.class)).isEmpty();
+  }
+
   @Test
   void theRewriteIsOffByDefault() {
     session.conf().unset(Setting.REWRITE_BUILTINS.key());
 
-    assertThatQuery("SELECT sum(i8) OVER (ORDER BY id) FROM d").runsRowByRow();
+    QueryAssert result = assertThatQuery("SELECT sum(i8) OVER (ORDER BY id) FROM d").runsRowByRow();
+    assertThat(result.operators(PrefixScanExec.class)).isEmpty();
   }
 }

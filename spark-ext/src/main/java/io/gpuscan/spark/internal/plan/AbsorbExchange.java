@@ -161,7 +161,7 @@ public final class AbsorbExchange extends Rule<SparkPlan> {
   }
 
   /** Comet has put its own exchange in place of Spark's, if its extension is listed before ours. */
-  private static boolean isRequired(SparkPlan plan) {
+  static boolean isRequired(SparkPlan plan) {
     return (plan instanceof ShuffleExchangeExec || Comet.owns(plan))
         && plan instanceof ShuffleExchangeLike exchange
         && exchange.shuffleOrigin() instanceof ENSURE_REQUIREMENTS$;

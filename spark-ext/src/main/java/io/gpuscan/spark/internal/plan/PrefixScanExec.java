@@ -143,6 +143,11 @@ public final class PrefixScanExec extends JavaUnaryExec implements EngineOperato
     return calls.over(list(callInputs));
   }
 
+  /** Whether it has no functions, and only shuffles and sorts for Spark's window above it. */
+  public boolean onlySorts() {
+    return results.isEmpty();
+  }
+
   public Placement placement() {
     return placement;
   }
@@ -302,6 +307,11 @@ public final class PrefixScanExec extends JavaUnaryExec implements EngineOperato
       ReadOnEngine.metricsOf(child()).ifPresent(metrics::include);
     }
     return metrics;
+  }
+
+  @Override
+  public String nodeName() {
+    return onlySorts() ? "WindowSort" : super.nodeName();
   }
 
   @Override

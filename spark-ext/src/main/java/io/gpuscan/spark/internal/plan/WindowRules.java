@@ -17,7 +17,8 @@ public final class WindowRules extends ColumnarRule {
     extensions.injectPlanNormalizationRule(session -> new KeepOnePartition());
     extensions.injectOptimizerRule(session -> new CountSets());
     extensions.injectPlannerStrategy(session -> new WindowStrategy());
-    // Adaptive plans are cut into stages before the columnar rules run, so they need it earlier.
+    // Adaptive plans are cut into stages before the columnar rules run, so they need these earlier.
+    extensions.injectQueryStagePrepRule(session -> new SortForSpark());
     extensions.injectQueryStagePrepRule(session -> new AbsorbExchange());
     extensions.injectColumnar(session -> new WindowRules());
   }
@@ -42,7 +43,7 @@ public final class WindowRules extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        SparkPlan absorbed = new AbsorbExchange().apply(plan);
+        SparkPlan absorbed = new AbsorbExchange().apply(new SortForSpark().apply(plan));
         LastStage.mark(absorbed);
         SparkPlan result = new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
         KeepFromRapids.mark(result);
