@@ -1,5 +1,6 @@
 package io.gpuscan.spark;
 
+
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -114,6 +115,39 @@ class AsOfPlanTest extends SparkSuite {
     QueryAssert result = assertThatQuery(query.formatted(JOIN)).matches(query.formatted(PLAIN));
 
     assertThat(result.operators(BroadcastAsOfExec.class)).hasSize(1);
+  }
+
+  /** Spark relies on the left side's partitions, which a broadcast must therefore keep. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.k, sum(v) FROM %s GROUP BY l.k",
+        "SELECT id, sum(v) OVER (PARTITION BY l.k ORDER BY l.t) FROM %s"
+      })
+  void aBroadcastKeepsThePartitionsOfItsLeftSide(String query) {
+    set(THRESHOLD, "10m");
+    view("l", "SELECT id, id % 4 k, id t FROM range(100) DISTRIBUTE BY k");
+
+    QueryAssert result =
+        assertThatQuery(query.formatted(JOIN)).matchesWithNoMoreShuffles(query.formatted(PLAIN));
+
+    assertThat(result.operators(BroadcastAsOfExec.class)).hasSize(1);
+    assertThat(result.shuffles()).isOne();
+  }
+
+  @Test
+  void aBroadcastsLeftSideStaysInBatchesAndALimitFreesIt(@TempDir Path folder) {
+    set(THRESHOLD, "10m");
+    session.table("l").coalesce(1).write().parquet(folder.resolve("l").toString());
+    session.read().parquet(folder.resolve("l").toString()).createOrReplaceTempView("l");
+    String query = "SELECT l.note, v FROM %s WHERE l.id %% 3 = 0 LIMIT 5";
+
+    QueryAssert result =
+        assertThatQuery(query.formatted(JOIN)).matchesInOrder(query.formatted(PLAIN));
+
+    assertThat(result.operators(BroadcastAsOfExec.class))
+        .singleElement()
+        .matches(join -> join.supportsColumnar() && join.children().head().supportsColumnar());
   }
 
   @Test

@@ -95,6 +95,21 @@ class ParquetQueriesTest extends ParquetSuite {
   }
 
   @Test
+  void theLeftSideOfABroadcastAsOfJoinIsDecodedToo() {
+    set(Setting.TASK_BYTES, "300k");
+    write(EVENTS);
+    String query =
+        "SELECT /*+ BROADCAST(r) */ l.*, t FROM files l LEFT JOIN range(0, 6000, 10) r(t) ON %s WHERE status <> 'void'";
+
+    QueryAssert result =
+        assertThatQuery(query.formatted("gpu_asof(id, t)"))
+            .ranOnChosenEngine()
+            .matchesInOrder(query.formatted("id div 10 * 10 = t"));
+
+    assertThat(readers(result)).isEqualTo("gpuFiles=2");
+  }
+
+  @Test
   void partitionValuesMissingColumnsAndAMixOfReaders() {
     String path = folder.resolve("mixed").toString();
     session.sql(EVENTS).where("id % 3 = 0").write().parquet(path + "/p=a");

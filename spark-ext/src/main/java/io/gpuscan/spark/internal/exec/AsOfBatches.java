@@ -28,8 +28,8 @@ final class AsOfBatches implements Supplier<ColumnarBatch> {
   /** Few enough to stay in a core's cache until Spark has read them. */
   private static final int MAX_BATCH_ROWS = 4096;
 
-  /** More would leave the cache, and make the CPU engine's search no faster. */
-  private static final int MAX_TABLE_ROWS = Integer.getInteger("tr", 1 << 18);
+  /** More make the search no faster on the CPU engine, and fewer make it slower. */
+  private static final int MAX_TABLE_ROWS = 1 << 18;
 
   private static final long MAX_TABLE_BYTES = 32 << 20;
 
