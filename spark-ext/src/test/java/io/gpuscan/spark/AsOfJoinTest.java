@@ -1,6 +1,5 @@
 package io.gpuscan.spark;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.config.Setting;

@@ -1,6 +1,5 @@
 package io.gpuscan.spark.internal.array;
 
-
 import io.gpuscan.sql.internal.interop.Trees;
 import io.gpuscan.sql.internal.shim.NullIntolerant;
 import java.util.ArrayList;
