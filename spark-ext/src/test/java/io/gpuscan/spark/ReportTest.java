@@ -188,11 +188,23 @@ class ReportTest extends ParquetSuite {
   }
 
   @Test
+  void itSaysWhenOnlyTheSortIsOurs() {
+    set(Setting.REWRITE_BUILTINS, true);
+
+    assertThat(report("SELECT mode(x) OVER (PARTITION BY k) FROM d"))
+        .contains("Left to Spark mode(x):", "sorts the rows for Spark");
+  }
+
+  @Test
   void itDescribesAsOfJoins() {
     String query = "SELECT /*+ %s(r) */ * FROM d l JOIN d r ON l.k = r.k AND gpu_asof(l.t, r.t)";
 
     assertThat(reportAfterRunning(query.formatted("BROADCAST")))
-        .contains("1 as-of join, which is accelerated", "As-of join 1: on k, t", "is broadcast");
+        .contains(
+            "1 as-of join, which is accelerated",
+            "As-of join 1: on k, t",
+            "is broadcast",
+            "3,000 rows went in");
     assertThat(reportAfterRunning(query.formatted("MERGE")))
         .contains("As-of join 1: on k, t", "shuffled", "6,000 rows went in")
         .doesNotContain("indow");

@@ -78,9 +78,9 @@ public final class WindowSurvey {
             new OneRowRelation()));
   }
 
-  /** The scans that are near enough to a window for the GPU to read their files. */
-  public static List<FileSourceScanExec> scansFeeding(PrefixScanExec window) {
-    return ReadOnEngine.scans(window.child()).toList();
+  /** The scans that are near enough to our operator for the GPU to read their files. */
+  public static List<FileSourceScanExec> scansFeeding(SparkPlan operator) {
+    return ReadOnEngine.scans(operator.children().head()).toList();
   }
 
   /** Whether the GPU can stand in for the reader of a scan. */

@@ -12,7 +12,6 @@ import io.gpuscan.spark.internal.plan.WindowSurvey.Call;
 import io.gpuscan.spark.internal.report.Finding.Kind;
 import io.gpuscan.spark.internal.report.Finding.Verdict;
 import io.gpuscan.spark.internal.report.Report.Line;
-import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -126,7 +125,8 @@ final class Findings {
           .orElse(possible)
           .add(call.written().text());
     }
-    boolean taken = !possible.isEmpty() && !ours.isEmpty();
+    boolean onlySorted = !ours.isEmpty() && ours.stream().allMatch(PrefixScanExec::onlySorts);
+    boolean taken = !possible.isEmpty() && !ours.isEmpty() && !onlySorted;
     boolean wouldGain = !possible.isEmpty() && !taken && needsRewriting();
 
     List<Line> lines = new ArrayList<>();
@@ -139,6 +139,9 @@ final class Findings {
       lines.add(notTaken(join ? List.of() : possible));
     }
     byObstacle.forEach((why, texts) -> lines.add(line(LEFT, join ? List.of() : texts, why)));
+    if (onlySorted) {
+      lines.add(new Line("Sorting", "The extension shuffles and sorts the rows for Spark."));
+    }
     if (cached.contains(computing.get(0))) {
       lines.add(
           new Line("Cache", "Its result is cached, so it runs only when the cache is filled."));
@@ -190,11 +193,7 @@ final class Findings {
     lines.add(
         new Line(ACCELERATED, "The right side is broadcast, so the left side is not shuffled."));
     new Readers(settings).of(join).forEach(text -> lines.add(new Line("Reader", text)));
-    List<Line> figures = new Figures(List.of(join), settings).lines();
-    lines.addAll(
-        join.metrics().contains(Metric.CPU_ROWS.key())
-            ? figures
-            : List.of(new Line("Engine", "A broadcast join runs on the CPU, and does not spill.")));
+    lines.addAll(new Figures(List.of(join), settings).lines());
     return new Finding(
         Kind.JOIN, columns.isEmpty() ? "" : "on " + columns, Verdict.ACCELERATED, false, lines);
   }

@@ -5,7 +5,7 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.spark.internal.parquet.Decoder;
-import io.gpuscan.spark.internal.plan.PrefixScanExec;
+import io.gpuscan.spark.internal.plan.EngineOperator;
 import io.gpuscan.spark.internal.plan.WindowSurvey;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.sql.internal.interop.Scala;
@@ -112,13 +112,13 @@ final class Readers {
     if (!(scan instanceof FileSourceScanExec files
         && files.relation().fileFormat() instanceof ParquetFileFormat)) {
       return Optional.of(ONLY_PARQUET);
-    } else if (!(operator instanceof PrefixScanExec window)) {
-      return Optional.of("the GPU reads only for an accelerated window or a shuffled as-of join");
+    } else if (!(operator instanceof EngineOperator)) {
+      return Optional.of("the GPU reads only for an accelerated window or an as-of join");
     } else if (!settings.flag(Setting.GPU_READER)) {
       return Optional.of(Setting.GPU_READER.key() + " is false");
     } else if (!Decoder.isPossibleOn(settings.engine())) {
       return Optional.of(Setting.ENGINE.key() + " is cpu");
-    } else if (WindowSurvey.scansFeeding(window).stream().noneMatch(near -> near == files)) {
+    } else if (WindowSurvey.scansFeeding(operator).stream().noneMatch(near -> near == files)) {
       return Optional.of(
           "the rows first pass through a shuffle, a broadcast, an aggregation or a similar step");
     }
