@@ -50,7 +50,7 @@ import scala.collection.immutable.Seq;
  * Shuffles, sorts and evaluates the functions over one window. It stands for Spark's exchange, sort
  * and window operators together, and keeps rows in columns from its child to its output.
  */
-public final class PrefixScanExec extends JavaUnaryExec {
+public final class PrefixScanExec extends JavaUnaryExec implements EngineOperator {
   private static final TreeNodeTag<Window> WINDOW = new TreeNodeTag<>("gpuscan.window");
 
   private final WindowCalls calls;
@@ -141,6 +141,11 @@ public final class PrefixScanExec extends JavaUnaryExec {
 
   List<Expression> calls() {
     return calls.over(list(callInputs));
+  }
+
+  /** Whether it has no functions, and only shuffles and sorts for Spark's window above it. */
+  public boolean onlySorts() {
+    return results.isEmpty();
   }
 
   public Placement placement() {
@@ -302,6 +307,11 @@ public final class PrefixScanExec extends JavaUnaryExec {
       ReadOnEngine.metricsOf(child()).ifPresent(metrics::include);
     }
     return metrics;
+  }
+
+  @Override
+  public String nodeName() {
+    return onlySorts() ? "WindowSort" : super.nodeName();
   }
 
   @Override

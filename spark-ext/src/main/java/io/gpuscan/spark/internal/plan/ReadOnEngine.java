@@ -28,8 +28,8 @@ import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
 
-/** Lets the GPU read the Parquet scans that feed a window within its stage. */
-final class ReadOnEngine {
+/** Lets the GPU read the Parquet scans that feed an {@link EngineOperator} within its stage. */
+public final class ReadOnEngine {
   /**
    * How much to decode at once. It is modest, since a task holds a table's payloads in pinned
    * memory.
@@ -62,26 +62,29 @@ final class ReadOnEngine {
   private ReadOnEngine() {}
 
   /**
-   * Returns the window's input with our file format in its scans. Whether there is a GPU to read
+   * Returns the operator's input with our file format in its scans. Whether there is a GPU to read
    * with is decided later, on each executor.
    */
-  static SparkPlan inputOf(PrefixScanExec window, SparkPlan input) {
-    if (!isOn(window) || scans(input).noneMatch(ReadOnEngine::suits)) {
+  static SparkPlan inputOf(SparkPlan operator, SparkPlan input) {
+    if (!isOn(operator) || scans(input).noneMatch(ReadOnEngine::suits)) {
       return input;
     }
     Metrics metrics =
-        new Metrics(window.sparkContext(), EnumSet.range(Metric.GPU_FILES, Metric.DECODE_TIME));
-    return rewritten(input, window.topK().isPresent() ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
+        new Metrics(operator.sparkContext(), EnumSet.range(Metric.GPU_FILES, Metric.DECODE_TIME));
+    boolean topK = operator instanceof PrefixScanExec window && window.topK().isPresent();
+    return rewritten(input, topK ? TOP_K_TABLE_BYTES : TABLE_BYTES, metrics);
   }
 
-  /** Whether the settings of a window's session let the GPU read. */
-  static boolean isOn(PrefixScanExec window) {
-    Settings settings = Settings.of(window.conf());
+  /** Whether the settings of an operator's session let the GPU read. */
+  static boolean isOn(SparkPlan operator) {
+    Settings settings = Settings.of(operator.conf());
     return settings.flag(Setting.GPU_READER) && Decoder.isPossibleOn(settings.engine());
   }
 
-  /** The reading metrics that the scans of a window's input share, if any has our file format. */
-  static Optional<Metrics> metricsOf(SparkPlan input) {
+  /**
+   * The reading metrics that the scans of an operator's input share, if any has our file format.
+   */
+  public static Optional<Metrics> metricsOf(SparkPlan input) {
     return scans(input)
         .flatMap(scan -> ours(scan).stream())
         .map(EngineParquetFormat::metrics)

@@ -1,6 +1,8 @@
 package io.gpuscan.spark.internal.plan;
 
+import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
@@ -15,7 +17,8 @@ public final class WindowRules extends ColumnarRule {
     extensions.injectPlanNormalizationRule(session -> new KeepOnePartition());
     extensions.injectOptimizerRule(session -> new CountSets());
     extensions.injectPlannerStrategy(session -> new WindowStrategy());
-    // Adaptive plans are cut into stages before the columnar rules run, so they need it earlier.
+    // Adaptive plans are cut into stages before the columnar rules run, so they need these earlier.
+    extensions.injectQueryStagePrepRule(session -> new SortForSpark());
     extensions.injectQueryStagePrepRule(session -> new AbsorbExchange());
     extensions.injectColumnar(session -> new WindowRules());
   }
@@ -23,6 +26,11 @@ public final class WindowRules extends ColumnarRule {
   /** Whether our operator takes a window with a key of this type. */
   public static boolean canSort(DataType key) {
     return KeyColumns.canEncode(key);
+  }
+
+  /** Columns that the engines sort and group as Spark does a key that {@link #canSort}. */
+  public static List<Expression> sortableColumns(Expression key) {
+    return KeyColumns.of(key);
   }
 
   /** Whether what an operator gives may depend on how its input is partitioned. */
@@ -35,7 +43,7 @@ public final class WindowRules extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        SparkPlan absorbed = new AbsorbExchange().apply(plan);
+        SparkPlan absorbed = new AbsorbExchange().apply(new SortForSpark().apply(plan));
         LastStage.mark(absorbed);
         SparkPlan result = new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
         KeepFromRapids.mark(result);
