@@ -16,9 +16,17 @@ SUITES = {
     "SiblingWindowsTest": [],
     "RepeatablePartitionsTest": ["aRandomSplitPutsEachRowInOneHalf", "andWhenTheRowsGoOnToOneTask"],
     "RecomputedInputTest": ["soDoesOneOverALostCache", "theSizesOfLostMapOutputsAreGuessed"],
-    "ShortcutsTest": ["decimalAveragesAndSumsAreSparks", "aRangeOfDaysFollowsTheClocks"],
+    "ShortcutsTest": [
+        "decimalAveragesAndSumsAreSparks",
+        "aRangeOfDaysFollowsTheClocks",
+        "visitsAreFoundAndAggregatedOnce",
+    ],
     "SplitKeyTest": ["aRangeHaloFollowsTheValues", "valuesFarAwayComeAsWitnesses"],
-    "RewriteBuiltinsTest": ["rarerAggregatesAndTypes", "anOverflowHasSparksCondition"],
+    "RewriteBuiltinsTest": [
+        "rarerAggregatesAndTypes",
+        "anOverflowHasSparksCondition",
+        "sparksFunctionSeesTiesInTheOrderOfTheInput",
+    ],
     "ShuffleFormatTest": ["sparkDeletesTheFiles"],
     "CorruptShuffleTest": ["aCorruptFileIsRecomputed"],
     "DistributedScanTest": ["aHotKeyIsFoundAndSplit", "aLargeGlobalWindowSplitsWithNoSetting"],
@@ -71,6 +79,8 @@ def run_suites(maven: Maven, spark: str, suites: dict[str, list[str]], **environ
     reports = built.parent / "failsafe-reports"
     shutil.rmtree(reports, ignore_errors=True)
     patterns = [f"{name}#{'+'.join(methods) or '*'}" for name, methods in suites.items()]
+    # This one is slow, and is about our own planning, which `mvn verify` has checked.
+    patterns.append("!WindowPlanTest#aTallStack*")
     maven.run(
         *profiles,
         "--projects=spark-ext",
