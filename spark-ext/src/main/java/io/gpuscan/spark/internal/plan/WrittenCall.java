@@ -170,7 +170,7 @@ public record WrittenCall(String name, String text, String over) {
       String sql = plain.sql();
       return shortened(
           plain instanceof BinaryOperator ? sql.replaceFirst("(?s)^\\((.*)\\)$", "$1") : sql);
-    } catch (RuntimeException needsItsCasts) {
+    } catch (Exception needsItsCasts) {
       // Any library's expression may be here, and its words must never fail the query.
       return expression.prettyName();
     }

@@ -21,6 +21,8 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.internal.SQLConf;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Remembers the latest runs of each session's windows and as-of joins. A DataFrame cannot tell of
@@ -28,6 +30,7 @@ import org.apache.spark.sql.internal.SQLConf;
  * every action over Spark Connect.
  */
 final class History extends SparkListener {
+  private static final Logger LOG = LoggerFactory.getLogger(History.class);
   private static final int RUNS_PER_SESSION = 100;
   private static final long WAIT_SECONDS = 10;
   private static final Map<SparkContext, History> BY_CONTEXT = new WeakHashMap<>();
@@ -92,7 +95,12 @@ final class History extends SparkListener {
       SQLConf.withExistingConf(
           end.qe().sparkSession().sessionState().conf(),
           () -> {
-            remember(end.qe(), end.duration());
+            try {
+              remember(end.qe(), end.duration());
+            } catch (Exception | StackOverflowError | LinkageError failure) {
+              // Spark stops the whole application when a listener throws such an error.
+              LOG.warn("The report will have no figures for this action.", failure);
+            }
             return null;
           });
     }
