@@ -202,6 +202,18 @@ class RewriteBuiltinsTest extends EngineSuite {
     assertThat(assertThatQuery(query).matches(query).operators(PrefixScanExec.class)).isEmpty();
   }
 
+  /** Spark 3.5 lacks the rule that removes a constant key. */
+  @Test
+  void soDoesAConstantKeyThatHoldsAnArray() {
+    set(
+        "spark.sql.optimizer.excludedRules",
+        "org.apache.spark.sql.catalyst.optimizer.EliminateWindowPartitions");
+    String query =
+        "SELECT id, sum(id) OVER (PARTITION BY array(1) ORDER BY id) FROM range(0, 3, 1, 2)";
+
+    assertThat(assertThatQuery(query).matches(query).operators(PrefixScanExec.class)).isEmpty();
+  }
+
   @Test
   void theRewriteIsOffByDefault() {
     session.conf().unset(Setting.REWRITE_BUILTINS.key());

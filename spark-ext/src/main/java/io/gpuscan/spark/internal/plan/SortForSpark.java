@@ -9,7 +9,6 @@ import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SortExec;
@@ -57,10 +56,9 @@ final class SortForSpark extends Rule<SparkPlan> {
 
   /** Over rows that need no shuffle, our sort does not repay the copying to columns and back. */
   private static boolean suits(SortExec sort) {
-    List<SortOrder> keys = TableLayout.varying(seq(sort.sortOrder()));
     return AbsorbExchange.isRequired(sort.child())
-        && !keys.isEmpty()
-        && keys.stream().allMatch(key -> KeyColumns.canEncode(key.dataType()));
+        && !TableLayout.varying(seq(sort.sortOrder())).isEmpty()
+        && list(sort.sortOrder()).stream().allMatch(key -> KeyColumns.canEncode(key.dataType()));
   }
 
   /** Spark's link may lead to a node above the one that an operator was planned from. */
