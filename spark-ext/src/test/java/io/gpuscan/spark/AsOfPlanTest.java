@@ -1,5 +1,6 @@
 package io.gpuscan.spark;
 
+
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -147,6 +148,18 @@ class AsOfPlanTest extends SparkSuite {
     assertThat(result.operators(BroadcastAsOfExec.class))
         .singleElement()
         .matches(join -> join.supportsColumnar() && join.children().head().supportsColumnar());
+  }
+
+  @Test
+  void aQueryThatAsksForFilesIsNeverBroadcast() {
+    String query =
+        "SELECT /*+ BROADCAST(r) */ l.id, r.id%s FROM range(9) l JOIN range(5) r ON gpu_asof(l.id, r.id)";
+
+    assertThat(assertThatQuery(query.formatted("")).operators(BroadcastAsOfExec.class)).hasSize(1);
+    assertThat(
+            assertThatQuery(query.formatted(", input_file_name()"))
+                .operators(BroadcastAsOfExec.class))
+        .isEmpty();
   }
 
   @Test

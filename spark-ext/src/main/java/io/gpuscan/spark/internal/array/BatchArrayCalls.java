@@ -17,9 +17,6 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
-import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
-import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
@@ -60,12 +57,7 @@ final class BatchArrayCalls extends Rule<SparkPlan> {
 
   /** A batch reads rows before Spark asks for them. */
   private static Optional<String> readAheadObstacle(SparkPlan plan) {
-    if (anyExpression(
-        plan,
-        node ->
-            node instanceof InputFileName
-                || node instanceof InputFileBlockStart
-                || node instanceof InputFileBlockLength)) {
+    if (anyExpression(plan, Trees::asksForFile)) {
       return Optional.of("the query asks which file each row is from");
     }
     return Trees.all(plan)

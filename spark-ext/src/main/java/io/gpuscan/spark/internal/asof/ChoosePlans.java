@@ -1,5 +1,7 @@
 package io.gpuscan.spark.internal.asof;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
+
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.spark.internal.plan.WindowRules;
@@ -53,11 +55,18 @@ final class ChoosePlans extends Rule<LogicalPlan> {
         Settings.of(conf()).flag(Setting.ENABLED)
             && BroadcastPlan.suits(join)
             && switch (join.hint()) {
-              case BROADCAST -> true;
+              case BROADCAST -> !asksForFiles(query);
               case SHUFFLE -> false;
               case NONE -> !observed && isSmall(join.right());
             };
     return broadcasts ? BroadcastPlan.of(join, read) : ShuffledPlan.of(join, read, query);
+  }
+
+  /** A broadcast join reads ahead, so above it these would describe another row's file. */
+  private static boolean asksForFiles(LogicalPlan query) {
+    return Trees.all(query)
+        .flatMap(node -> list(node.expressions()).stream())
+        .anyMatch(Trees::asksForFile);
   }
 
   private boolean isSmall(LogicalPlan right) {

@@ -17,6 +17,9 @@ import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -99,6 +102,16 @@ public final class Trees {
             node instanceof BoundReference field
                 ? Optional.of(fields.get(field.ordinal()))
                 : Optional.empty());
+  }
+
+  /** Whether an expression asks which file is being read, as {@code input_file_name} does. */
+  public static boolean asksForFile(Expression expression) {
+    return all(expression)
+        .anyMatch(
+            node ->
+                node instanceof InputFileName
+                    || node instanceof InputFileBlockStart
+                    || node instanceof InputFileBlockLength);
   }
 
   public static Literal literal(Object value) {
