@@ -1,6 +1,5 @@
 package io.gpuscan.spark;
 
-
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -140,7 +139,7 @@ class AsOfPlanTest extends SparkSuite {
     set(THRESHOLD, "10m");
     session.table("l").coalesce(1).write().parquet(folder.resolve("l").toString());
     session.read().parquet(folder.resolve("l").toString()).createOrReplaceTempView("l");
-    String query = "SELECT l.note, v FROM %s WHERE l.id %% 3 = 0 LIMIT 5";
+    String query = "SELECT l.note, v FROM %s WHERE l.id %% 3 = 0 AND v IS NOT NULL LIMIT 5";
 
     QueryAssert result =
         assertThatQuery(query.formatted(JOIN)).matchesInOrder(query.formatted(PLAIN));
@@ -148,6 +147,19 @@ class AsOfPlanTest extends SparkSuite {
     assertThat(result.operators(BroadcastAsOfExec.class))
         .singleElement()
         .matches(join -> join.supportsColumnar() && join.children().head().supportsColumnar());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"BROADCAST", "MERGE"})
+  void aLimitSparesTheRestOfTheLeftSide(String hint) {
+    useAnsi();
+    String query =
+        """
+        SELECT /*+ %s(r) */ z + 1, t FROM (SELECT id, 5000 div (5000 - id) z FROM range(0, 9000, 1, 1)) l
+        LEFT JOIN (SELECT id * 5 t FROM range(8)) r ON gpu_asof(id, t) LIMIT 2""";
+
+    assertThat(assertThatQuery(query.formatted(hint)).rows())
+        .containsExactly(RowFactory.create(2L, 0L), RowFactory.create(2L, 0L));
   }
 
   @Test

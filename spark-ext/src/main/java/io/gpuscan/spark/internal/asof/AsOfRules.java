@@ -20,6 +20,7 @@ public final class AsOfRules extends SparkStrategy {
     extensions.injectCheckRule(session -> AsOfRules::check);
     extensions.injectPlanNormalizationRule(session -> new FindJoins());
     extensions.injectOptimizerRule(session -> new PushFilters());
+    extensions.injectOptimizerRule(session -> new PushLimits());
     extensions.injectPreCBORule(session -> new ChoosePlans());
     extensions.injectPlannerStrategy(session -> new AsOfRules());
   }
