@@ -66,6 +66,7 @@ final class ChoosePlans extends Rule<LogicalPlan> {
   private static boolean asksForFiles(LogicalPlan query) {
     return Trees.all(query)
         .flatMap(node -> list(node.expressions()).stream())
+        .flatMap(Trees::all)
         .anyMatch(Trees::asksForFile);
   }
 

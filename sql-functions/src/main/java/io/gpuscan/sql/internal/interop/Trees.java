@@ -104,14 +104,11 @@ public final class Trees {
                 : Optional.empty());
   }
 
-  /** Whether an expression asks which file is being read, as {@code input_file_name} does. */
-  public static boolean asksForFile(Expression expression) {
-    return all(expression)
-        .anyMatch(
-            node ->
-                node instanceof InputFileName
-                    || node instanceof InputFileBlockStart
-                    || node instanceof InputFileBlockLength);
+  /** Whether a node itself asks which file is being read, as {@code input_file_name} does. */
+  public static boolean asksForFile(Expression node) {
+    return node instanceof InputFileName
+        || node instanceof InputFileBlockStart
+        || node instanceof InputFileBlockLength;
   }
 
   public static Literal literal(Object value) {
