@@ -84,5 +84,6 @@ WRITERS: dict[str, Callable[[Path], None]] = {
 }
 
 if __name__ == "__main__":
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     for name, write in WRITERS.items():
         write(Path(sys.argv[1], f"{name}.parquet"))
