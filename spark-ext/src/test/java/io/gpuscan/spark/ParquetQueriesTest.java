@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.gpuscan.arrow.TestEngine;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.parquet.Decoder;
+import io.gpuscan.spark.internal.plan.ProjectColumnsExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import java.util.List;
 import java.util.function.Function;
@@ -64,6 +65,11 @@ class ParquetQueriesTest extends ParquetSuite {
     assertThat(marked.apply("files WHERE x > 2")).containsExactly(true);
     assertThat(marked.apply("files JOIN (SELECT id x FROM range(9)) USING (x)"))
         .containsExactly(false);
+    assertThat(
+            assertThatQuery(TOTAL + "(SELECT id, k, 1 + lag(x) OVER (ORDER BY id) x FROM files)")
+                .operators(ProjectColumnsExec.class))
+        .isNotEmpty()
+        .allMatch(between -> between.getTagValue(tag).isDefined());
     set(Setting.GPU_READER, false);
     assertThat(marked.apply("files")).containsExactly(false);
   }
