@@ -1,13 +1,12 @@
 package io.gpuscan.benchmarks;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** As-of joins of two tables of equal size. No two quotes have the same time. */
 final class Joins {
   private static final String TABLE =
-      "SELECT int(pmod(xxhash64(id, %1$d), 10000)) symbol, id * 1000 + pmod(xxhash64(%1$d, id), 1000) t, rand(%1$d) %2$s FROM range(0, %3$d, 1, 32)";
+      "SELECT int(pmod(xxhash64(id, %1$d), 10000)) symbol, timestamp_micros(id * 1000 + pmod(xxhash64(%1$d, id), 1000)) t, rand(%1$d) %2$s FROM range(0, %3$d, 1, 32)";
   private static final List<Query.Source> SOURCES =
       List.of(
           new Query.Source("trades", "trades", rows -> TABLE.formatted(1, "price", rows)),
@@ -37,7 +36,7 @@ final class Joins {
         BOTH_SIDES,
         Optional.of(union),
         join,
-        Map.of(),
+        Tables.TIMESTAMPS,
         false,
         Summary.EACH_COLUMN,
         Optional.of(join));
