@@ -14,6 +14,7 @@ public final class Preparation<T> {
   private final Caller builder;
   private final Supplier<T> work;
   private Attempt<T> attempt;
+  private Attempt<T> lastFailed;
 
   Preparation(QueryShuffles query, Caller builder, Supplier<T> work) {
     this.query = query;
@@ -21,7 +22,7 @@ public final class Preparation<T> {
     this.work = work;
   }
 
-  /** Waits for the result. After a failure, the next call tries again. */
+  /** Waits for the result. After a failure, the next action tries again. */
   public T get() {
     // Prefer the thread that built this. A large union asks from a pool of threads, which do not
     // know which query they work for.
@@ -47,14 +48,26 @@ public final class Preparation<T> {
 
   synchronized Attempt<T> start(Caller caller) {
     if (attempt == null) {
-      attempt = Attempt.start(caller, work);
+      attempt = hasFailedFor(caller) ? lastFailed : Attempt.start(caller, work);
     }
     return attempt;
+  }
+
+  /**
+   * Several threads of one query may ask in turn. If a later one ran the jobs again, nothing would
+   * cancel them. Any thread but our own may carry the id of a query that ended long ago, so for
+   * those the query must still be running.
+   */
+  private boolean hasFailedFor(Caller caller) {
+    return lastFailed != null
+        && lastFailed.isFor(caller)
+        && (caller.query().isPresent() || QueryShuffles.isStartingAStage());
   }
 
   private synchronized void forget(Attempt<T> failed) {
     if (attempt == failed) {
       attempt = null;
+      lastFailed = failed;
     }
   }
 }

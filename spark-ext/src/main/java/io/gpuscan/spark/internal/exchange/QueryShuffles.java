@@ -27,6 +27,7 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 public final class QueryShuffles {
   private static final Map<QueryExecution, QueryShuffles> BY_QUERY = new WeakHashMap<>();
   private static final Set<SparkContext> WATCHED = Collections.newSetFromMap(new WeakHashMap<>());
+  private static final ThreadLocal<Boolean> STARTING_A_STAGE = ThreadLocal.withInitial(() -> false);
 
   /** A value that equal plans share for as long as one of them holds this. */
   public record Shared<T>(Object plan, T value) {}
@@ -43,18 +44,25 @@ public final class QueryShuffles {
     this.shares = shares;
   }
 
+  /** Call this when a window is planned, so that the watcher sees every job of its query start. */
+  public static void watch(SparkContext context) {
+    synchronized (WATCHED) {
+      if (WATCHED.add(context)) {
+        context.addSparkListener(new QueryWatcher());
+      }
+    }
+  }
+
   /** Those of the query that this thread works for. Outside any query, nothing is shared. */
   public static QueryShuffles current(SparkContext context) {
     QueryExecution query = Caller.current(context).query().orElse(null);
     if (query == null) {
       return new QueryShuffles(false);
     }
+    watch(context);
     // Commands share nothing: one may run the same plan twice, and change its input in between.
     boolean command = query.analyzed() instanceof Command && query.analyzed().children().isEmpty();
     synchronized (BY_QUERY) {
-      if (WATCHED.add(context)) {
-        context.addSparkListener(new QueryWatcher());
-      }
       return BY_QUERY.computeIfAbsent(query, unused -> new QueryShuffles(!command));
     }
   }
@@ -96,10 +104,20 @@ public final class QueryShuffles {
     }
     for (QueryStageExec stage : caller.query().map(BlockedStages::of).orElse(List.of())) {
       if (startedStages.add(stage)) {
-        // Errors can be ignored here, since Spark materialises the stage too and sees the same one.
-        caller.newThread(() -> scala.util.Try.apply(stage::materialize)).start();
+        caller.newThread(() -> start(stage)).start();
       }
     }
+  }
+
+  private static void start(QueryStageExec stage) {
+    STARTING_A_STAGE.set(true);
+    // Errors can be ignored here, since Spark materialises the stage too and sees the same one.
+    scala.util.Try.apply(stage::materialize);
+  }
+
+  /** Whether this thread exists only to start one stage of a query. */
+  static boolean isStartingAStage() {
+    return STARTING_A_STAGE.get();
   }
 
   /** Removes the files of a query that has ended, if its session asks for that. */

@@ -4,6 +4,7 @@ import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.spark.internal.config.TaskConf;
+import io.gpuscan.spark.internal.exchange.QueryShuffles;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.JavaUnaryExec;
 import io.gpuscan.spark.internal.interop.Pull;
@@ -124,6 +125,8 @@ public final class PrefixScanExec extends JavaUnaryExec implements EngineOperato
             1,
             child);
     scan.setTagValue(WINDOW, window);
+    // A plan that is made on a thread with no active session has none of its own.
+    Optional.ofNullable(scan.session()).ifPresent(own -> QueryShuffles.watch(own.sparkContext()));
     return scan;
   }
 
