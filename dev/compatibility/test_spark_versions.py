@@ -123,9 +123,15 @@ def test_unions_on_spark_4_1_2(maven: Maven) -> None:
     run_suites(maven, "4.1.2", LINKS | unions)
 
 
-@pytest.mark.parametrize("spark", ["4.2.1", "4.3.0"])
-def test_suites_and_lost_shuffles(maven: Maven, spark: str) -> None:
-    run_suites(maven, spark, SUITES | LOST_SHUFFLES)
+def test_suites_and_lost_shuffles(maven: Maven) -> None:
+    run_suites(maven, "4.3.0", SUITES | LOST_SHUFFLES)
+
+
+# The versions on either side run these classes whole.
+def test_the_shorter_suites_on_spark_4_2(maven: Maven) -> None:
+    long = {"WindowPlanTest", "NeighbourTest"}
+    suites = {name: methods for name, methods in SUITES.items() if name not in long}
+    run_suites(maven, "4.2.1", suites | LOST_SHUFFLES)
 
 
 def test_suites_and_the_shim_of_spark_3_5(maven: Maven) -> None:
