@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
 from project import JAR, JAR_3_5, ROOT, Maven, run
 
 # A class, or some of its methods. These touch the most of Spark's internals in the least time.
