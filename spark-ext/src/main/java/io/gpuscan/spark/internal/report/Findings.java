@@ -3,6 +3,7 @@ package io.gpuscan.spark.internal.report;
 import static io.gpuscan.sql.internal.interop.Scala.list;
 import static java.util.stream.Collectors.joining;
 
+import io.gpuscan.spark.internal.asof.BroadcastAsOfExec;
 import io.gpuscan.spark.internal.asof.JoinSurvey;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
@@ -70,10 +71,6 @@ final class Findings {
     return plan instanceof QueryStageExec stage ? List.of(stage.plan()) : list(plan.children());
   }
 
-  static boolean isBroadcastJoin(SparkPlan operator) {
-    return operator.nodeName().startsWith("BroadcastAsOf");
-  }
-
   private void visit(SparkPlan plan, boolean inCache) {
     if (!seen.add(plan)) {
       return;
@@ -94,7 +91,7 @@ final class Findings {
     Map<Window, List<SparkPlan>> byWindow = new IdentityHashMap<>();
     List<Supplier<Finding>> found = new ArrayList<>();
     for (SparkPlan operator : operators) {
-      if (isBroadcastJoin(operator)) {
+      if (operator instanceof BroadcastAsOfExec) {
         found.add(() -> broadcastJoin(operator));
       }
       WindowSurvey.computedBy(operator)

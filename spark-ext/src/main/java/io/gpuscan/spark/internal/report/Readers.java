@@ -2,6 +2,7 @@ package io.gpuscan.spark.internal.report;
 
 import static io.gpuscan.sql.internal.interop.Scala.list;
 
+import io.gpuscan.spark.internal.asof.BroadcastAsOfExec;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.spark.internal.parquet.Decoder;
@@ -89,7 +90,7 @@ final class Readers {
     if (plan instanceof FileSourceScanExec || plan instanceof BatchScanExec) {
       return Stream.of(plan);
     }
-    return WindowSurvey.computedBy(plan).isPresent() || Findings.isBroadcastJoin(plan)
+    return WindowSurvey.computedBy(plan).isPresent() || plan instanceof BroadcastAsOfExec
         ? Stream.empty()
         : Findings.inputs(plan).stream().flatMap(Readers::scans);
   }
