@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -48,7 +47,7 @@ final class BatchArrayCalls extends Rule<SparkPlan> {
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    if (!anyExpression(plan, ArrayCall.class::isInstance)
+    if (!Trees.anyExpression(plan, ArrayCall.class::isInstance)
         || !Settings.of(SQLConf.get()).flag(Setting.ENABLED)) {
       return plan;
     }
@@ -57,20 +56,13 @@ final class BatchArrayCalls extends Rule<SparkPlan> {
 
   /** A batch reads rows before Spark asks for them. */
   private static Optional<String> readAheadObstacle(SparkPlan plan) {
-    if (anyExpression(plan, Trees::asksForFile)) {
+    if (Trees.anyExpression(plan, Trees::asksForFile)) {
       return Optional.of("the query asks which file each row is from");
     }
     return Trees.all(plan)
             .anyMatch(node -> UNBATCHED_SOURCES.contains(node.getClass().getSimpleName()))
         ? Optional.of("a continuous stream cannot wait for a batch")
         : Optional.empty();
-  }
-
-  private static boolean anyExpression(SparkPlan plan, Predicate<Expression> test) {
-    return Trees.all(plan)
-        .flatMap(node -> list(node.expressions()).stream())
-        .flatMap(Trees::all)
-        .anyMatch(test);
   }
 
   private static SparkPlan rewrite(SparkPlan plan, Optional<String> obstacle) {

@@ -115,8 +115,7 @@ public final class BroadcastAsOfExec extends SparkPlan implements EngineOperator
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
     Seq<Attribute> input = seq(left.output());
-    List<Expression> columns = new ArrayList<>();
-    types(left).forEach(type -> columns.add(new BoundReference(columns.size(), type, true)));
+    List<Expression> columns = new ArrayList<>(Trees.fields(types(left)));
     List<Integer> order = new ArrayList<>();
     for (Expression key : list(leftOrder)) {
       Expression bound = Trees.bind(key, input);

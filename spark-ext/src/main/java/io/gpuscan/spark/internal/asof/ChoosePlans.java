@@ -1,7 +1,5 @@
 package io.gpuscan.spark.internal.asof;
 
-import static io.gpuscan.sql.internal.interop.Scala.list;
-
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.spark.internal.plan.WindowRules;
@@ -64,10 +62,7 @@ final class ChoosePlans extends Rule<LogicalPlan> {
 
   /** A broadcast join reads ahead, so above it these would describe another row's file. */
   private static boolean asksForFiles(LogicalPlan query) {
-    return Trees.all(query)
-        .flatMap(node -> list(node.expressions()).stream())
-        .flatMap(Trees::all)
-        .anyMatch(Trees::asksForFile);
+    return Trees.anyExpression(query, Trees::asksForFile);
   }
 
   private boolean isSmall(LogicalPlan right) {

@@ -13,6 +13,7 @@ import io.gpuscan.spark.internal.payload.Payload;
 import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.spark.internal.vectors.TableReader;
 import io.gpuscan.sql.internal.interop.Scala;
+import io.gpuscan.sql.internal.interop.Trees;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +22,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastMode;
 import org.apache.spark.sql.types.DataType;
@@ -108,10 +108,7 @@ public record RightSide(List<DataType> types, int keys) implements BroadcastMode
 
   /** It reads as many of the first columns as the table has. */
   private TableReader reader(Iterator<InternalRow> rows, TableBuilder table, long maxStringBytes) {
-    List<Expression> columns =
-        IntStream.range(0, table.columnCount())
-            .<Expression>mapToObj(i -> new BoundReference(i, types.get(i), true))
-            .toList();
+    List<Expression> columns = Trees.fields(types.subList(0, table.columnCount()));
     return new TableReader(columns, rows, 0, table, maxStringBytes);
   }
 }

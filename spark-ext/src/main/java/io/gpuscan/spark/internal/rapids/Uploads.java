@@ -6,13 +6,11 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.vectors.Encoding;
 import io.gpuscan.spark.internal.vectors.TableReader;
+import io.gpuscan.sql.internal.interop.Trees;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -82,10 +80,6 @@ final class Uploads<T> implements Iterator<T> {
     long rowBytes = stored.stream().mapToLong(ColumnType::width).sum();
     scope.reserveSpare(2 * bytes);
     table = new TableBuilder(scope.memory(), stored, (int) Math.max(1, bytes / rowBytes));
-    List<Expression> columns =
-        IntStream.range(0, types.size())
-            .<Expression>mapToObj(i -> new BoundReference(i, types.get(i), true))
-            .toList();
-    reader = new TableReader(columns, input, 0, table, bytes);
+    reader = new TableReader(Trees.fields(types), input, 0, table, bytes);
   }
 }

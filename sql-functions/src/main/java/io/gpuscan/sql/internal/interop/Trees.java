@@ -6,6 +6,7 @@ import static io.gpuscan.sql.internal.interop.Scala.seq;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
@@ -102,6 +104,21 @@ public final class Trees {
             node instanceof BoundReference field
                 ? Optional.of(fields.get(field.ordinal()))
                 : Optional.empty());
+  }
+
+  /** Whether any part of an expression of a plan, or of a plan below it, passes a test. */
+  public static <T extends QueryPlan<T>> boolean anyExpression(T plan, Predicate<Expression> test) {
+    return all(plan)
+        .flatMap(node -> list(node.expressions()).stream())
+        .flatMap(Trees::all)
+        .anyMatch(test);
+  }
+
+  /** A nullable reference to each field of a row that has these types. */
+  public static List<Expression> fields(List<DataType> types) {
+    return IntStream.range(0, types.size())
+        .<Expression>mapToObj(i -> new BoundReference(i, types.get(i), true))
+        .toList();
   }
 
   /** Whether a node itself asks which file is being read, as {@code input_file_name} does. */
