@@ -6,15 +6,12 @@ import static io.gpuscan.sql.internal.interop.Scala.seq;
 import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.exec.AsOfJob;
 import io.gpuscan.spark.internal.exec.RightSide;
-import io.gpuscan.spark.internal.interop.Pull;
 import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.spark.internal.plan.EngineOperator;
 import io.gpuscan.spark.internal.plan.ReadOnEngine;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.spark.internal.resources.TaskScope;
-import io.gpuscan.spark.internal.vectors.BatchVector;
-import io.gpuscan.spark.internal.vectors.OpaqueRows;
 import io.gpuscan.sql.internal.interop.CaseClass;
 import io.gpuscan.sql.internal.interop.Scala;
 import io.gpuscan.sql.internal.interop.Trees;
@@ -106,10 +103,9 @@ public final class BroadcastAsOfExec extends SparkPlan implements EngineOperator
     return list(plan.output()).stream().map(Attribute::dataType).toList();
   }
 
-  /** The result leaves as rows if it has a type that a column batch cannot show. */
   @Override
   public boolean supportsColumnar() {
-    return types(this).stream().allMatch(BatchVector::canShow);
+    return EngineOperator.givesBatches(this);
   }
 
   @Override
@@ -144,11 +140,7 @@ public final class BroadcastAsOfExec extends SparkPlan implements EngineOperator
 
   @Override
   public RDD<InternalRow> doExecute() {
-    List<DataType> types = types(this);
-    return new TaskRdd<ColumnarBatch, InternalRow>(
-        doExecuteColumnar(),
-        InternalRow.class,
-        (index, input, context) -> Pull.flatMap(input, new OpaqueRows(types)::of));
+    return EngineOperator.rowsOf(this, doExecuteColumnar());
   }
 
   /** A merge join calls this in its task, when it needs no more of our rows. */

@@ -7,15 +7,11 @@ import io.gpuscan.spark.internal.config.TaskConf;
 import io.gpuscan.spark.internal.exchange.QueryShuffles;
 import io.gpuscan.spark.internal.exec.WindowJob;
 import io.gpuscan.spark.internal.interop.JavaUnaryExec;
-import io.gpuscan.spark.internal.interop.Pull;
-import io.gpuscan.spark.internal.interop.TaskRdd;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.spark.internal.resources.Metrics;
 import io.gpuscan.spark.internal.resources.TaskScope;
 import io.gpuscan.spark.internal.spread.Distributor;
 import io.gpuscan.spark.internal.topk.TopK;
-import io.gpuscan.spark.internal.vectors.BatchVector;
-import io.gpuscan.spark.internal.vectors.OpaqueRows;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.util.EnumSet;
 import java.util.List;
@@ -42,7 +38,6 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.window.WindowExec;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -253,10 +248,9 @@ public final class PrefixScanExec extends JavaUnaryExec implements EngineOperato
     return new WindowExec(seq(List.of()), partitionSpec, orderSpec, child());
   }
 
-  /** A table leaves as rows if it has a type that a column batch cannot show. */
   @Override
   public boolean supportsColumnar() {
-    return list(output()).stream().allMatch(column -> BatchVector.canShow(column.dataType()));
+    return EngineOperator.givesBatches(this);
   }
 
   /** Spark 3.5 asks again for each action. The same RDD lets it reuse the shuffle's files. */
@@ -292,11 +286,7 @@ public final class PrefixScanExec extends JavaUnaryExec implements EngineOperato
 
   @Override
   public RDD<InternalRow> doExecute() {
-    List<DataType> types = list(output()).stream().map(Attribute::dataType).toList();
-    return new TaskRdd<ColumnarBatch, InternalRow>(
-        doExecuteColumnar(),
-        InternalRow.class,
-        (index, input, context) -> Pull.flatMap(input, new OpaqueRows(types)::of));
+    return EngineOperator.rowsOf(this, doExecuteColumnar());
   }
 
   @Override
