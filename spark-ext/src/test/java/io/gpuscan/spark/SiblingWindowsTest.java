@@ -8,9 +8,18 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.TableScan;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +68,60 @@ class SiblingWindowsTest extends SparkSuite {
             + template.replace("#", WINDOW.formatted("meet", 6));
 
     assertThatQuery(query).runsAsPrefixScan().matches(Sql.builtin(query));
+  }
+
+  /** Every Spark starts the stage of a cache on the thread that must also start the next stage. */
+  @Test
+  void sparksOwnStageStartsWhileItsThreadWaitsForAWindow() {
+    assumeTrue(adaptive, "Without it, Spark starts none of its own stages until ours are done.");
+    session.sql(WINDOW.formatted("meet", 5)).cache().createOrReplaceTempView("cached");
+    String query =
+        "SELECT max(c) FROM cached UNION ALL SELECT max(meet(id)) FROM one GROUP BY id % 2";
+
+    assertThat(assertThatQuery(query).column(0)).containsExactlyInAnyOrder(5L, 8L, 9L);
+    session.catalog().clearCache();
+  }
+
+  @Test
+  void aSourceMayRunAWindowWhileItsReaderIsPlanned() {
+    String largest = "SELECT max(c) c FROM (" + WINDOW.formatted("abs", 5) + ")";
+    session
+        .baseRelationToDataFrame(new QueryRelation(session, largest))
+        .createOrReplaceTempView("source");
+
+    assertThat(assertThatQuery("SELECT c FROM source").column(0)).containsExactly(5L);
+  }
+
+  /** Spark calls {@code buildScan} while it plans, and {@code toRdd} runs the adaptive stages. */
+  private static final class QueryRelation extends BaseRelation implements TableScan {
+    private final SparkSession session;
+    private final String query;
+
+    QueryRelation(SparkSession session, String query) {
+      this.session = session;
+      this.query = query;
+    }
+
+    @Override
+    public SQLContext sqlContext() {
+      return session.sqlContext();
+    }
+
+    @Override
+    public StructType schema() {
+      return session.sql(query).schema();
+    }
+
+    @Override
+    public RDD<Row> buildScan() {
+      return session
+          .sql(query)
+          .queryExecution()
+          .toRdd()
+          .toJavaRDD()
+          .map(row -> RowFactory.create(row.getLong(0)))
+          .rdd();
+    }
   }
 
   @ParameterizedTest

@@ -1,6 +1,5 @@
 package io.gpuscan.spark.internal.exchange;
 
-import io.gpuscan.spark.internal.shim.BlockedStages;
 import io.gpuscan.spark.internal.shim.ShuffleCleanup;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

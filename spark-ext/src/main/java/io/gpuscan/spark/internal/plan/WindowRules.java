@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.plan;
 
+import io.gpuscan.spark.internal.exchange.BlockedStages;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -43,6 +44,7 @@ public final class WindowRules extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
+        BlockedStages.note(plan);
         SparkPlan absorbed = new AbsorbExchange().apply(new SortForSpark().apply(plan));
         LastStage.mark(absorbed);
         SparkPlan result = new UniteAsRows().apply(new DropUnreadColumns().apply(absorbed));
