@@ -211,6 +211,14 @@ class ReportTest extends ParquetSuite {
   }
 
   @Test
+  void aWindowIsNoJoinWhateverItsColumnsAreCalled() {
+    String query =
+        "SELECT rank() OVER (ORDER BY t, _side) FROM (SELECT t, tinyint(k % 2) _side FROM d)";
+
+    assertThat(report(query)).contains("1 window, which is accelerated").doesNotContain("join");
+  }
+
+  @Test
   void itDescribesSparksOwnAsOfJoins() {
     assumeFalse(isSpark3(), "Spark 3.5 refuses the lateral form.");
     assertThat(report(LATERAL.formatted(""))).contains("1 as-of join, which is accelerated");

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.AsOfJoin;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 
 /** Tells what {@link FindJoins} makes of an analysed query, or would make of it. */
 public final class JoinSurvey {
@@ -35,6 +36,11 @@ public final class JoinSurvey {
 
   public static List<Builtin> builtins(LogicalPlan query) {
     return nodes(query).flatMap(node -> read(node).stream()).toList();
+  }
+
+  /** If a window is the shuffled plan of an as-of join, the names of its left keys and time. */
+  public static Optional<String> joinedOn(Window window) {
+    return MergedRows.describe(window);
   }
 
   private static Stream<LogicalPlan> nodes(LogicalPlan query) {

@@ -1,5 +1,6 @@
 package io.gpuscan.spark.internal.asof;
 
+import static io.gpuscan.sql.internal.interop.Scala.list;
 import static io.gpuscan.sql.internal.interop.Scala.seq;
 
 import io.gpuscan.sql.internal.asof.Direction;
@@ -7,6 +8,7 @@ import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -20,7 +22,10 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
 
 /**
  * The rows of both sides in one table. Its columns hold the keys and the time of either side, then
@@ -36,6 +41,9 @@ final class MergedRows {
 
   /** A column, with its value in the rows of each place that has one. */
   private record Slot(Attribute column, Map<Place, Expression> values) {}
+
+  /** In the metadata of the column that tells the sides apart, for {@link #describe}. */
+  private static final String JOINED_ON = "gpuscan.joinedOn";
 
   private final ClosestJoin join;
   private final List<Place> places;
@@ -56,12 +64,29 @@ final class MergedRows {
     order.add(
         Columns.order(
             keys.remove(keys.size() - 1), true, join.search().direction() != Direction.FORWARD));
-    order.add(Columns.order(add("_side", places, MergedRows::code), true, true));
+    order.add(Columns.order(add("_side", mark(join), places, MergedRows::code), true, true));
     for (SortOrder tie : ties) {
       Attribute column = add(tie.child(), List.copyOf(rightPlaces), place -> tie.child());
       order.add(
           Columns.order(column, tie.isAscending(), tie.nullOrdering() instanceof NullsFirst$));
     }
+  }
+
+  /** If a window sorts merged rows, the names of their join's left keys and time. */
+  static Optional<String> describe(Window window) {
+    return list(window.orderSpec()).stream()
+        .map(key -> key.child() instanceof Attribute column ? column.metadata() : Metadata.empty())
+        .filter(metadata -> metadata.contains(JOINED_ON))
+        .map(metadata -> metadata.getString(JOINED_ON))
+        .findFirst();
+  }
+
+  private static Metadata mark(ClosestJoin join) {
+    String names =
+        join.leftOrder().stream()
+            .map(key -> key instanceof Attribute column ? column.name() : "an expression")
+            .collect(Collectors.joining(", "));
+    return new MetadataBuilder().putString(JOINED_ON, names).build();
   }
 
   List<Expression> keys() {
@@ -122,11 +147,12 @@ final class MergedRows {
 
   private Attribute add(
       Expression namesake, List<Place> filled, Function<Place, Expression> value) {
-    return add(
-        "_" + (namesake instanceof Attribute column ? column.name() : "value"), filled, value);
+    String name = "_" + (namesake instanceof Attribute column ? column.name() : "value");
+    return add(name, Metadata.empty(), filled, value);
   }
 
-  private Attribute add(String name, List<Place> filled, Function<Place, Expression> value) {
+  private Attribute add(
+      String name, Metadata metadata, List<Place> filled, Function<Place, Expression> value) {
     Map<Place, Expression> values =
         filled.stream().collect(Collectors.toMap(place -> place, value));
     boolean nullable =
@@ -137,7 +163,7 @@ final class MergedRows {
             .map(place -> values.get(place).dataType())
             .reduce((one, other) -> one.equals(other) ? one : one.asNullable())
             .orElseThrow();
-    Attribute column = Trees.attribute(name, type).withNullability(nullable);
+    Attribute column = Trees.attribute(name, type).withNullability(nullable).withMetadata(metadata);
     slots.add(new Slot(column, values));
     return column;
   }

@@ -21,6 +21,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,7 +35,6 @@ import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.ByteType;
 
 /** Finds the windows and the as-of joins of a query, in the order in which they are computed. */
 final class Findings {
@@ -113,7 +113,8 @@ final class Findings {
             .filter(PrefixScanExec.class::isInstance)
             .map(PrefixScanExec.class::cast)
             .toList();
-    boolean join = isJoin(window);
+    Optional<String> joinedOn = JoinSurvey.joinedOn(window);
+    boolean join = joinedOn.isPresent();
     List<String> possible = new ArrayList<>();
     Map<String, List<String>> byObstacle = new LinkedHashMap<>();
     for (Call call : calls) {
@@ -148,32 +149,11 @@ final class Findings {
     return new Finding(
         join ? Kind.JOIN : Kind.WINDOW,
         join
-            ? joinColumns(window)
+            ? "on " + joinedOn.get()
             : calls.isEmpty() ? "" : "OVER (" + calls.get(0).written().over() + ")",
         !taken ? Verdict.SPARK : byObstacle.isEmpty() ? Verdict.ACCELERATED : Verdict.PARTLY,
         wouldGain,
         lines);
-  }
-
-  /** A shuffled as-of join is a window whose second sort key tells the two sides apart. */
-  private static boolean isJoin(Window window) {
-    return window.orderSpec().size() > 1
-        && window.orderSpec().apply(1).child() instanceof Attribute side
-        && side.name().equals("_side")
-        && side.dataType() instanceof ByteType;
-  }
-
-  /** The join's columns have the names of the left ones, after an underscore. */
-  private static String joinColumns(Window window) {
-    return Stream.concat(
-            list(window.partitionSpec()).stream(), Stream.of(window.orderSpec().head()))
-        .flatMap(key -> list(key.references().toSeq()).stream())
-        .map(
-            column ->
-                column.name().equals("_value")
-                    ? "an expression"
-                    : column.name().replaceFirst("^_", ""))
-        .collect(joining(", ", "on ", ""));
   }
 
   private Finding broadcastJoin(SparkPlan join) {
