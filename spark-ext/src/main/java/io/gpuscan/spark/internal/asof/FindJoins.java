@@ -2,6 +2,7 @@ package io.gpuscan.spark.internal.asof;
 
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.plans.logical.AsOfJoin;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
@@ -46,11 +47,21 @@ final class FindJoins extends Rule<LogicalPlan> {
       return node;
     }
     try {
-      return node instanceof AsOfJoin join
-          ? SparksForm.read(join)
-          : LateralForm.read((LateralJoin) node).orElse(node);
+      return readBuiltin(node).orElse(node);
     } catch (Declined declined) {
       return new LeftToSpark("as-of join: " + declined.getMessage(), node);
     }
+  }
+
+  /**
+   * Our form of one of Spark's own as-of joins. Empty if the node is not one of those.
+   *
+   * @throws Declined if it is one that we cannot run
+   */
+  static Optional<LogicalPlan> readBuiltin(LogicalPlan node) throws Declined {
+    if (node instanceof AsOfJoin join) {
+      return Optional.of(SparksForm.read(join));
+    }
+    return node instanceof LateralJoin join ? LateralForm.read(join) : Optional.empty();
   }
 }

@@ -51,9 +51,7 @@ public final class JoinSurvey {
   private static Optional<Builtin> read(LogicalPlan node) {
     String form = node instanceof AsOfJoin ? "merge_asof or ASOF JOIN" : "a lateral subquery";
     try {
-      if (node instanceof AsOfJoin join) {
-        SparksForm.read(join);
-      } else if (!(node instanceof LateralJoin join) || LateralForm.read(join).isEmpty()) {
+      if (FindJoins.readBuiltin(node).isEmpty()) {
         return Optional.empty();
       }
       if (Conditions.isCorrelated(node)) {

@@ -6,6 +6,7 @@ import io.gpuscan.spark.internal.interop.JavaUnaryExec;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.sql.internal.interop.Scala;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -19,13 +20,17 @@ public final class Plans {
 
   /** Every operator, through adaptive stages. */
   public static Stream<SparkPlan> operators(SparkPlan plan) {
+    boolean wrapper = plan instanceof AdaptiveSparkPlanExec || plan instanceof QueryStageExec;
+    Stream<SparkPlan> below = inputs(plan).stream().flatMap(Plans::operators);
+    return wrapper ? below : Stream.concat(Stream.of(plan), below);
+  }
+
+  /** The children of an operator, or the plan inside an adaptive plan or one of its stages. */
+  public static List<SparkPlan> inputs(SparkPlan plan) {
     if (plan instanceof AdaptiveSparkPlanExec adaptive) {
-      return operators(adaptive.executedPlan());
+      return List.of(adaptive.executedPlan());
     }
-    if (plan instanceof QueryStageExec stage) {
-      return operators(stage.plan());
-    }
-    return Stream.concat(Stream.of(plan), list(plan.children()).stream().flatMap(Plans::operators));
+    return plan instanceof QueryStageExec stage ? List.of(stage.plan()) : list(plan.children());
   }
 
   /** Each metric's total over this project's operators. */

@@ -7,6 +7,7 @@ import io.gpuscan.spark.internal.asof.BroadcastAsOfExec;
 import io.gpuscan.spark.internal.asof.JoinSurvey;
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
+import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.plan.PrefixScanExec;
 import io.gpuscan.spark.internal.plan.WindowSurvey;
 import io.gpuscan.spark.internal.plan.WindowSurvey.Call;
@@ -31,8 +32,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
-import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -63,14 +62,6 @@ final class Findings {
     return Collections.newSetFromMap(new IdentityHashMap<>());
   }
 
-  /** The inputs of an operator, through adaptive stages. */
-  static List<SparkPlan> inputs(SparkPlan plan) {
-    if (plan instanceof AdaptiveSparkPlanExec adaptive) {
-      return List.of(adaptive.executedPlan());
-    }
-    return plan instanceof QueryStageExec stage ? List.of(stage.plan()) : list(plan.children());
-  }
-
   private void visit(SparkPlan plan, boolean inCache) {
     if (!seen.add(plan)) {
       return;
@@ -79,7 +70,7 @@ final class Findings {
       visit(scan.relation().cachedPlan(), true);
     }
     list(plan.subqueries()).forEach(subquery -> visit(subquery, inCache));
-    inputs(plan).forEach(input -> visit(input, inCache));
+    Plans.inputs(plan).forEach(input -> visit(input, inCache));
     operators.add(plan);
     if (inCache) {
       cached.add(plan);

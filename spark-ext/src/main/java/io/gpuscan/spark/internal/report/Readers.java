@@ -7,6 +7,7 @@ import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.config.Settings;
 import io.gpuscan.spark.internal.parquet.Decoder;
 import io.gpuscan.spark.internal.plan.EngineOperator;
+import io.gpuscan.spark.internal.plan.Plans;
 import io.gpuscan.spark.internal.plan.WindowSurvey;
 import io.gpuscan.spark.internal.resources.Metric;
 import io.gpuscan.sql.internal.interop.Scala;
@@ -55,7 +56,7 @@ final class Readers {
   List<String> of(SparkPlan operator) {
     List<String> counted = counted(operator);
     List<String> sentences = new ArrayList<>(counted);
-    for (SparkPlan scan : Findings.inputs(operator).stream().flatMap(Readers::scans).toList()) {
+    for (SparkPlan scan : Plans.inputs(operator).stream().flatMap(Readers::scans).toList()) {
       Optional<String> obstacle = obstacle(scan, operator);
       if (obstacle.isPresent()) {
         sentences.add("Spark's reader takes %s, because %s.".formatted(name(scan), obstacle.get()));
@@ -92,7 +93,7 @@ final class Readers {
     }
     return WindowSurvey.computedBy(plan).isPresent() || plan instanceof BroadcastAsOfExec
         ? Stream.empty()
-        : Findings.inputs(plan).stream().flatMap(Readers::scans);
+        : Plans.inputs(plan).stream().flatMap(Readers::scans);
   }
 
   private static String name(SparkPlan scan) {
