@@ -6,7 +6,12 @@ import io.gpuscan.arrow.internal.runtime.CudaStream;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import java.util.List;
 
-/** The search of an as-of join whose right side is already sorted. */
+/**
+ * The search of an as-of join whose right side is already sorted.
+ *
+ * <p>The GPU does a binary search for each row. The CPU engine sorts the left keys, and walks along
+ * both sides.
+ */
 interface ClosestKernels {
   static ClosestKernels on(EngineStream stream) {
     return stream instanceof CudaStream cuda

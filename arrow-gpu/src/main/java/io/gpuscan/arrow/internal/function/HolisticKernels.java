@@ -7,7 +7,18 @@ import io.gpuscan.arrow.internal.runtime.CudaStream;
 import io.gpuscan.arrow.internal.runtime.EngineStream;
 import java.util.List;
 
-/** The steps of holistic functions that differ between engines. */
+/**
+ * The steps of holistic functions that differ between engines.
+ *
+ * <p>For a quantile, the GPU searches a wavelet matrix of the values' ranks ({@code wavelet.cuh}).
+ * The CPU keeps the frame as a set of ranks ({@link SlidingQuantiles}).
+ *
+ * <p>For a distinct count, the GPU counts in a wavelet matrix the rows whose previous equal value
+ * lies before the frame. The CPU keeps a running count, from the same {@link Links}.
+ *
+ * <p>For a list or a set, both engines find only the bounds and the links, and the arrays are built
+ * on the host. A paged key is sorted by merging ({@code PagedSort}).
+ */
 interface HolisticKernels {
   static HolisticKernels on(EngineStream stream, Workspace scratch) {
     return stream instanceof CudaStream cuda

@@ -9,7 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns positions into the values that lie there. All columns are in one engine's memory. */
+/**
+ * Turns positions into the values that lie there. All columns are in one engine's memory.
+ *
+ * <p>The GPU gathers the values of a whole step before it downloads them. The CPU engine gathers
+ * each batch as Spark reads it, which keeps the values in cache. It also does that for the GPU if
+ * the picked strings would be longer than the step's own.
+ */
 public final class ValueGather {
   private final EngineStream stream;
   private final GatherKernels kernels;

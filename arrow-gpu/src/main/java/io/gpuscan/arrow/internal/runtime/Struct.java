@@ -21,6 +21,11 @@ import java.util.function.ToLongFunction;
  * library. So a field that is missing, unknown or out of place is an error when the class loads,
  * and a call looks up no names. The check loads the library, so keep the constant in a class that
  * the CPU engine never uses.
+ *
+ * <p>To add a struct, declare it in a C header, with only 64-bit fields, arrays of them and other
+ * such structs. List its fields in any {@code .cu} file, as in {@code GS_LAYOUT(gs_side,
+ * GS_FIELD(positions), GS_FIELD(offset))}. Then declare the constant in the class that launches the
+ * kernel.
  */
 public final class Struct<T> {
   private record Field<T>(String name, int offset, int words, Writer<T> writer) {

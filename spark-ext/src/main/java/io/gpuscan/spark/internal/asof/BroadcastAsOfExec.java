@@ -40,6 +40,10 @@ import scala.collection.immutable.Seq;
 /**
  * Adds to each left row some columns of its closest broadcast right rows, which are NULL where
  * there is none. It keeps the partitions and the order of the left side.
+ *
+ * <p>The driver sorts the right side once and packs it ({@code RightSide}). An executor's tasks
+ * share one unpacked copy ({@code RightTable}), and each searches it for its own left rows ({@code
+ * AsOfBatches}).
  */
 public final class BroadcastAsOfExec extends SparkPlan implements EngineOperator, CaseClass {
   private final Seq<Expression> leftOrder;

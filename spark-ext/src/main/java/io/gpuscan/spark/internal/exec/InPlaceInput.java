@@ -39,6 +39,11 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * works while the batches are <i>in step</i>: each has exactly the next rows of the window below.
  * It is checked for each batch, so the planner need not prove it. From the first batch that is not
  * in step, as after a filter, the rows are packed like any others.
+ *
+ * <p>What the upper window must then do depends on its keys. With the same keys and order, its rows
+ * are neither packed nor sorted: the GPU gets only the arguments and the edges, and returns only
+ * the results. With other keys or another order, the rows are sorted but not packed, and all
+ * columns go to the GPU and back. Rows that exceed one step are packed, as for a shuffle.
  */
 final class InPlaceInput {
   private final WindowJob job;

@@ -22,6 +22,10 @@ import java.util.Optional;
  * <p>It starts small, to stay in a core's cache while the CPU packs it. Once a task has had enough
  * rows to be worth a turn on a GPU, the table moves to pinned memory and grows, and the GPU packs
  * it. Its size affects only how the rows are divided into payloads, and never a result.
+ *
+ * <p>Even under {@code spark.gpuscan.engine=gpu}, the CPU packs the first 2 MiB that a task gets
+ * from Spark's reader, and any batch under 2 MiB. It packs everything if the task's budget is under
+ * 32 MiB, or if all the rows go to one bucket.
  */
 public final class StagingTable {
   private static final long BYTES_PER_BUCKET = 10 << 10;

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 /**
  * Adds up sums and counts as a task packs their rows, which saves a job to summarise them. The
  * totals are exact, so it does not matter in which order a task meets its rows.
+ *
+ * <p>Tallies are not used if the order of the terms could decide an overflow, or if the driver
+ * would receive too many of them.
  */
 public final class Tally {
   /** Bounds what the driver receives, which is a total for each task, bucket and aggregate. */

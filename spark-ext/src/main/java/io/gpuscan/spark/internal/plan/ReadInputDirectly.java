@@ -20,6 +20,9 @@ import org.apache.spark.sql.execution.UnionExec;
 /**
  * Removes the conversions that Spark puts under a window, which reads both rows and batches itself.
  * Batches stay batches through the filters, projections and unions on their way to it.
+ *
+ * <p>Spark keeps a run of operators that computes a nested value, or that reads one without fused
+ * code. It also keeps a union that has an input of rows, or that claims a partitioning.
  */
 public final class ReadInputDirectly extends Rule<SparkPlan> {
   @Override

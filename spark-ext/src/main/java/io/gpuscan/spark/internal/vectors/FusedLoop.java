@@ -25,6 +25,10 @@ import scala.Tuple2;
  * A run of filters and projections as one loop over a batch. Spark's own operators write the body,
  * just as for a whole stage. So the running version of Spark decides the order of the conditions,
  * which parts are shared, and which are put off until a row has passed.
+ *
+ * <p>The loop reads only the columns that the expressions use. Other columns pass on as views of
+ * the kept rows ({@link SelectedVector}), and are copied once, into the window's table. Where Spark
+ * would not generate fused code, as with over 100 columns, {@link RowByRow} is used instead.
  */
 public final class FusedLoop implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(FusedLoop.class);

@@ -16,6 +16,9 @@ import scala.collection.immutable.Seq;
 /**
  * The last step of a decimal average: the sum over the count, rounded half up. Spark first divides
  * to 39 places, which takes big integers however small the sum is.
+ *
+ * <p>It serves decimals of 12 to 24 digits, and leaves a mean that is too large for its type to
+ * Spark.
  */
 public final class DecimalMean extends Shortcut {
   /** An average has four more places than its terms. */

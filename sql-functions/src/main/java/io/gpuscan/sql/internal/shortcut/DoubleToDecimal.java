@@ -17,6 +17,8 @@ import scala.collection.immutable.Seq;
 /**
  * The cast of a double to a short decimal. Spark averages decimals of up to 11 digits as doubles,
  * and then casts each result by printing it and parsing the text.
+ *
+ * <p>It leaves NaN, overflow and values close to a rounding tie to Spark.
  */
 public final class DoubleToDecimal extends Shortcut {
   /** The most digits that a double always holds. */
