@@ -122,7 +122,8 @@ sealed interface Contender {
 
     @Override
     public Map<String, String> settings(long rows) {
-      return Map.of(Setting.ENABLED.key(), "false");
+      return Map.of(
+          Setting.ENABLED.key(), "false", Rapids.PARTITIONS, rapids.partitionsWhenAlone());
     }
 
     @Override

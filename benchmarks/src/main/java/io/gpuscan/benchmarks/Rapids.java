@@ -8,6 +8,8 @@ import java.util.zip.ZipFile;
 
 /** What it takes to start NVIDIA's RAPIDS Accelerator, and to know that it ran. */
 final class Rapids {
+  static final String PARTITIONS = "spark.sql.shuffle.partitions";
+
   private static final String JAR_VARIABLE = "GPUSCAN_RAPIDS_JAR";
 
   private final String jar;
@@ -38,7 +40,6 @@ final class Rapids {
     Map<String, String> settings = new HashMap<>();
     settings.put("spark.plugins", "com.nvidia.spark.SQLPlugin");
     settings.put("spark.shuffle.manager", shuffleManager);
-    settings.put("spark.sql.shuffle.partitions", "16");
     settings.put("spark.rapids.memory.pinnedPool.size", "8g");
     settings.put("spark.rapids.sql.concurrentGpuTasks", "4");
     // RAPIDS takes its pool when it starts, and by default that is all of the card's free memory.
@@ -55,6 +56,11 @@ final class Rapids {
 
   Map<String, String> settings() {
     return settings;
+  }
+
+  /** RAPIDS is fastest with few shuffle partitions. Our windows would spill with so few. */
+  String partitionsWhenAlone() {
+    return settings.getOrDefault(PARTITIONS, "16");
   }
 
   /** In this mode RAPIDS inspects each plan, needs no GPU, and leaves the work to Spark. */
