@@ -30,6 +30,7 @@ SUITES = {
     "CorruptShuffleTest": ["aCorruptFileIsRecomputed"],
     "DistributedScanTest": ["aHotKeyIsFoundAndSplit", "aLargeGlobalWindowSplitsWithNoSetting"],
     "ComputedColumnsTest": ["expressionsRunInOneLoop", "aPreviewSeesTheKeys"],
+    "PreviewTest": ["anAsOfJoinWithNoKeyNeedsOneShuffle"],
     "ParquetFormatsTest": [
         "everyTypeInRandomPages",
         "onlyOldTimesInTheOldCalendarAreLeftToSpark",

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuscan.spark.internal.config.Setting;
 import io.gpuscan.spark.internal.resources.Metric;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -16,7 +15,6 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -88,30 +86,6 @@ class DistributedScanTest extends EngineSuite {
 
     assertThat(assertThatQuery(query).runsAsPrefixScan().splitsKeys().rows())
         .containsExactly(RowFactory.create(0L, 2000000L));
-  }
-
-  /**
-   * The first rows of shuffled files show where to cut, so one shuffle does. Those of files that
-   * are each sorted mislead, and need a second shuffle.
-   */
-  @ParameterizedTest
-  @CsvSource({"hash(id), true, false", "id % 3000, true, true", "hash(id), x != 7, false"})
-  void aGlobalWindowOverFilesIsCutFromTheirFirstRows(
-      String order, String filter, boolean reshuffles, @TempDir Path folder) {
-    set(Setting.PIECE_BYTES, "60k");
-    set(Setting.TASK_BYTES, "128k");
-    set("spark.sql.shuffle.partitions", 32);
-    session
-        .sql("SELECT id, %s t, id %% 11 x FROM range(0, 12000, 1, 4)".formatted(order))
-        .write()
-        .mode("overwrite")
-        .parquet(folder.toString());
-    set("spark.sql.files.minPartitionNum", 4);
-    session.read().parquet(folder.toString()).where(filter).createOrReplaceTempView("d");
-    String query = "SELECT id, gpu_cumsum(x) OVER (ORDER BY t, id) FROM d";
-    QueryAssert result = assertThatQuery(query).runsAsPrefixScan().splitsKeys();
-    result.matchesInOrder(Sql.builtin(query));
-    assertThat(result.metric(Metric.REPACKED_ROWS) > 6000).isEqualTo(reshuffles);
   }
 
   /** Ties stay in input order, which is the order of id. */

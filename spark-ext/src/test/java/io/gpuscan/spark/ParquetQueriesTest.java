@@ -243,6 +243,23 @@ class ParquetQueriesTest extends ParquetSuite {
     assertThat(exactly(second.rows())).isEqualTo(exactly(first.rows()));
   }
 
+  /** The preview reads all the keys, and its reading is not counted as the window's. */
+  @ParameterizedTest
+  @ValueSource(strings = {"id", "s DESC"})
+  void sortedFilesAreCutAlikeOnBothReaders(String order) {
+    set(Setting.PIECE_BYTES, "500k");
+    set("spark.sql.shuffle.partitions", 64);
+    set("spark.sql.parquet.columnarReaderBatchSize", 4096);
+    write("SELECT id, lpad(id, 6, '0') s FROM range(0, 80000, 1, 2)");
+    String query = "SELECT *, sum(id) OVER (ORDER BY %s) FROM files".formatted(order);
+
+    QueryAssert result = assertLikeSparksReader(query);
+
+    assertThat(result.splitsKeys().metric(Metric.REPACKED_ROWS)).isZero();
+    assertThat(result.metric(Metric.DECODED_ROWS)).isEqualTo(80_000);
+    assertThat(taskSizes(query, true)).isEqualTo(taskSizes(query, false));
+  }
+
   @Test
   void aWindowThatNeedsNoShuffleReadsDecodedColumnsToo() {
     session

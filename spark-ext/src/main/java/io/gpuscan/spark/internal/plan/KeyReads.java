@@ -11,12 +11,15 @@ import io.gpuscan.sql.internal.interop.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -29,11 +32,11 @@ final class KeyReads {
   private KeyReads() {}
 
   /**
-   * Empty unless the input is a file scan that can be narrowed, or one of our filters or
-   * projections on batches.
+   * Empty unless the input is a file scan that can be narrowed, one of our filters or projections
+   * on batches, or a union of those.
    */
   static Optional<KeyRead> of(SparkPlan input, WindowJob job) {
-    if (!(input instanceof ColumnsExec) && !canNarrow(input)) {
+    if (!suits(input)) {
       return Optional.empty();
     }
     List<Expression> columns = new ArrayList<>();
@@ -42,9 +45,23 @@ final class KeyReads {
       columns.set(
           key.column(), Trees.unbind(job.columns().get(key.column()), list(input.output())));
     }
-    SparkPlan scan = narrowed(input, AttributeSet.apply(Scala.<Expression>seq(columns)));
-    return Optional.of(
-        new KeyRead(scan, columns.stream().map(key -> Trees.bind(key, scan.output())).toList()));
+    // An operator takes the session that is active when it is made.
+    return Optional.of(input.session().withActive(() -> reading(input, columns)));
+  }
+
+  private static KeyRead reading(SparkPlan input, List<Expression> columns) {
+    SparkPlan keys = narrowed(input, AttributeSet.apply(Scala.<Expression>seq(columns)));
+    boolean allNarrowed = list(input.collectLeaves()).stream().allMatch(KeyReads::canNarrow);
+    return new KeyRead(
+        keys,
+        allNarrowed ? Optional.of(ReadOnEngine.inputOf(keys, keys)) : Optional.empty(),
+        columns.stream().map(key -> Trees.bind(key, keys.output())).toList());
+  }
+
+  private static boolean suits(SparkPlan plan) {
+    return plan instanceof UnionExec
+        ? list(plan.children()).stream().allMatch(KeyReads::suits)
+        : plan instanceof ColumnsExec || canNarrow(plan);
   }
 
   /**
@@ -62,11 +79,34 @@ final class KeyReads {
     if (plan instanceof ColumnsExec step) {
       return step.narrowed(read, below -> narrowed(step.child(), below));
     }
+    if (plan instanceof UnionExec union) {
+      return narrowedUnion(union, read);
+    }
     if (!canNarrow(plan)) {
       return plan;
     }
     FileSourceScanExec files = ReadOnEngine.withSparksReader((FileSourceScanExec) plan);
     return withColumns(files, read.$plus$plus(AttributeSet.apply(files.dataFilters())));
+  }
+
+  /** A union matches columns by position, so each of its inputs must give just the wanted ones. */
+  private static SparkPlan narrowedUnion(UnionExec union, AttributeSet read) {
+    List<Attribute> output = list(union.output());
+    List<SparkPlan> inputs = new ArrayList<>();
+    for (SparkPlan input : list(union.children())) {
+      List<Attribute> all = list(input.output());
+      List<Attribute> kept =
+          IntStream.range(0, all.size())
+              .filter(column -> read.contains(output.get(column)))
+              .mapToObj(all::get)
+              .toList();
+      inputs.add(
+          new ProjectColumnsExec(
+              seq(List.<NamedExpression>copyOf(kept)),
+              false,
+              narrowed(input, AttributeSet.apply(seq(List.<Expression>copyOf(kept))))));
+    }
+    return new UnionExec(seq(inputs));
   }
 
   /**

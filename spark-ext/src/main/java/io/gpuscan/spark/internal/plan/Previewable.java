@@ -17,13 +17,14 @@ import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RangeExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 
 /**
- * Recognises inputs whose first rows are cheap to read twice: files or ranges, perhaps filtered or
- * projected.
+ * Recognises inputs whose first rows are cheap to read twice: files or ranges, perhaps filtered,
+ * projected or united.
  */
 final class Previewable {
   /**
@@ -36,6 +37,7 @@ final class Previewable {
           ProjectExec.class,
           ProjectColumnsExec.class,
           FilterColumnsExec.class,
+          UnionExec.class,
           ColumnarToRowExec.class,
           InputAdapter.class,
           WholeStageCodegenExec.class);
@@ -55,7 +57,7 @@ final class Previewable {
     Optional<KeyRead> keys = KeyReads.of(input, job);
     boolean callsUser =
         UserCode.isIn(keys.map(KeyRead::columns).orElse(job.columns()))
-            || Trees.all(keys.map(KeyRead::plan).orElse(input))
+            || Trees.all(keys.map(KeyRead::firstRows).orElse(input))
                 .anyMatch(plan -> UserCode.isIn(list(Comet.original(plan).expressions())));
     return callsUser ? Optional.empty() : Optional.of(new PreviewInput(bytes.getAsLong(), keys));
   }
@@ -77,9 +79,13 @@ final class Previewable {
     if (stock instanceof RangeExec range) {
       return OptionalLong.of((long) (8 * range.numElements().doubleValue()));
     }
-    return STREAMING.contains(stock.getClass())
-        ? bytes(plan.children().head())
-        : OptionalLong.empty();
+    if (!STREAMING.contains(stock.getClass())) {
+      return OptionalLong.empty();
+    }
+    List<OptionalLong> inputs = list(plan.children()).stream().map(Previewable::bytes).toList();
+    return inputs.contains(OptionalLong.empty())
+        ? OptionalLong.empty()
+        : OptionalLong.of(inputs.stream().mapToLong(OptionalLong::getAsLong).sum());
   }
 
   private static boolean hasSubquery(SparkPlan plan) {

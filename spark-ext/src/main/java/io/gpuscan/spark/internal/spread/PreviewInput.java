@@ -13,9 +13,13 @@ import org.apache.spark.sql.execution.SparkPlan;
  */
 public record PreviewInput(long bytes, Optional<KeyRead> keyRead) {
   /**
-   * A plan that reads only the columns that the keys come from.
+   * Plans that read only the columns that the keys come from.
    *
-   * @param columns those of the window's table, bound to the plan. All but the keys are NULL.
+   * @param firstRows for reading the first rows of a partition
+   * @param allRows the same on the GPU's reader, where that is in use. Empty if some scan could not
+   *     be narrowed, and still reads all its columns.
+   * @param columns those of the window's table, bound to either plan. All but the keys are NULL.
    */
-  public record KeyRead(SparkPlan plan, List<Expression> columns) {}
+  public record KeyRead(
+      SparkPlan firstRows, Optional<SparkPlan> allRows, List<Expression> columns) {}
 }

@@ -50,7 +50,7 @@ final class Spreader {
         previewable
             .filter(input -> cutsTies && new Needs(job.spec()).allowSplit())
             .filter(input -> targets.isWorthPreview(input.bytes()))
-            .flatMap(input -> Preview.cuts(job, maps.input(), input, buckets))
+            .flatMap(input -> Preview.cuts(job, maps.input(), input, buckets, targets))
             .filter(cuts -> cuts.pieces() <= mostTasks)
             .<Bucketing>map(cuts -> writer.byCuts(cuts, 0))
             .orElse(new Bucketing.ByKey(job.spec().keys().partition().isEmpty() ? 1 : buckets));
