@@ -24,7 +24,7 @@ final class Jobs {
   private static final Query.Source EVENTS = source("events");
   private static final Query.Source RATES = source("rates");
 
-  private static final Set<String> WIDE = Set.of("wide-floor", "dedup", "history");
+  private static final Set<String> WIDE = Set.of("wide-floor", "dedup", "history", "ledger");
   private static final Set<String> WRITING = Set.of("write-floor", "history-write");
 
   /**
