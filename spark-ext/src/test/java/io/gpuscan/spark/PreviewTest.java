@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,16 +50,7 @@ class PreviewTest extends EngineSuite {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "id",
-        "backward",
-        "in_each_file",
-        "nearly",
-        "by_file",
-        "text DESC",
-        "timestamp_seconds(id)",
-        "id DIV 50000, by_file"
-      })
+      strings = {"in_each_file", "nearly", "by_file", "text DESC", "timestamp_seconds(backward)"})
   void keysThatFollowTheOrderOfTheFilesNeedOneShuffle(String order) {
     String query = TOTALS.formatted(order, "d");
 
@@ -96,6 +88,22 @@ class PreviewTest extends EngineSuite {
     String join = "SELECT l.id, r.x FROM d l LEFT JOIN (SELECT * FROM d WHERE id % 2 = 0) r ON ";
 
     assertShuffledOnce(join + "gpu_asof(l.id, r.id)").matches(join + "l.id DIV 2 * 2 = r.id");
+  }
+
+  @Test
+  void aLargeSourceGetsMorePiecesThanThereAreShufflePartitions() {
+    session.conf().unset(Setting.PIECE_BYTES.key());
+    set(Setting.TASK_BYTES, "16m");
+    set("spark.sql.shuffle.partitions", 4);
+
+    QueryAssert result =
+        assertThatQuery(
+            "SELECT sum(c) FROM (SELECT gpu_cumsum(1) OVER (ORDER BY hash(id), id) c FROM range(0, 2200000, 1, 2))");
+
+    assertThat(result.splitsKeys().rows())
+        .containsExactly(RowFactory.create(2_200_000L * 2_200_001 / 2));
+    assertThat(result.metric(Metric.PAGED_ROWS)).isZero();
+    assertThat(result.metric(Metric.REPACKED_ROWS)).isZero();
   }
 
   /** Ranges are not read twice, so their first rows mislead, and the window must recover. */

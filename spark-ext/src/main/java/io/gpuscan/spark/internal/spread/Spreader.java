@@ -50,7 +50,7 @@ final class Spreader {
         previewable
             .filter(input -> cutsTies && new Needs(job.spec()).allowSplit())
             .filter(input -> targets.isWorthPreview(input.bytes()))
-            .flatMap(input -> Preview.cuts(job, maps.input(), input, buckets, targets))
+            .flatMap(input -> preview(input, buckets, mostTasks))
             .filter(cuts -> cuts.pieces() <= mostTasks)
             .<Bucketing>map(cuts -> writer.byCuts(cuts, 0))
             .orElse(new Bucketing.ByKey(job.spec().keys().partition().isEmpty() ? 1 : buckets));
@@ -72,6 +72,12 @@ final class Spreader {
             .map(cuts -> writer.cut(first.buckets(), cuts, sizes))
             .orElse(first.buckets());
     return reducers(sizes.targetBytes()).assign(all);
+  }
+
+  private Optional<Cuts> preview(PreviewInput input, int buckets, int mostTasks) {
+    // Leave half of the tasks for cutting again where the preview misleads.
+    int pieces = Math.max(buckets, Math.min(mostTasks / 2, targets.piecesToFit(input.bytes())));
+    return Preview.cuts(job, maps.input(), input, pieces, targets);
   }
 
   /**

@@ -34,6 +34,11 @@ final class TaskSizes {
   /** The working memory for a partition of 128 MiB of files, if they are compressed very well. */
   private static final long MAP_BYTES = 3L << 30;
 
+  private static final long MAP_SOURCE_BYTES = 128 << 20;
+
+  /** Every map task may write a block for each piece of a preview. */
+  private static final int MAX_PREVIEW_PIECES = 2000;
+
   private static final int WAVES = 3;
   private static final int TOTAL_SAMPLES = 1 << 16;
   private static final int MIN_SAMPLES = 16;
@@ -74,6 +79,15 @@ final class TaskSizes {
 
     boolean isWorthPreview(long sourceBytes) {
       return sourceBytes >= pieceBytes.orElse(MIN_PREVIEW_BYTES);
+    }
+
+    /**
+     * How many pieces let a source of this size fit its tasks. A piece that does not fit is paged
+     * on disk, which is far slower than having more pieces than Spark has shuffle partitions.
+     */
+    int piecesToFit(long sourceBytes) {
+      double pieces = (double) sourceBytes / MAP_SOURCE_BYTES * MAP_BYTES / taskBytes;
+      return pieceBytes.isPresent() ? 1 : (int) Math.min(MAX_PREVIEW_PIECES, pieces);
     }
 
     /**
