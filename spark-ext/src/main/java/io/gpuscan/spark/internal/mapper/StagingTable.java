@@ -103,7 +103,7 @@ public final class StagingTable {
   }
 
   /** Empties the table, and gives it its first size, which is the same on every engine. */
-  void clearSmall() {
+  public void clearSmall() {
     bytes = smallBytes;
     table.clear(rowsIn(bytes));
   }

@@ -61,8 +61,7 @@ final class CutChooser {
       Margins margins,
       SortedMap<Integer, Integer> sharesByBucket,
       Memory memory) {
-    List<Payload> payloads =
-        samples.stream().filter(bytes -> bytes.length > 0).map(Payload::of).toList();
+    List<Payload> payloads = KeySample.payloadsOf(samples);
     int rows = payloads.stream().mapToInt(Payload::rows).sum();
     if (rows == 0) {
       return Optional.empty();

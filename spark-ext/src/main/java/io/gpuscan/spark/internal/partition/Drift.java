@@ -45,8 +45,7 @@ public final class Drift {
    * @param samples a payload of {@link KeySample} for each of some partitions, in their order
    */
   public static boolean isIn(WindowSpec spec, List<byte[]> samples) {
-    List<Payload> payloads =
-        samples.stream().filter(bytes -> bytes.length > 0).map(Payload::of).toList();
+    List<Payload> payloads = KeySample.payloadsOf(samples);
     int rows = payloads.stream().mapToInt(Payload::rows).sum();
     if (rows == 0) {
       return false;

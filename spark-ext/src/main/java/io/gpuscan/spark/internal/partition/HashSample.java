@@ -65,7 +65,7 @@ public final class HashSample implements Sampler, AutoCloseable {
     public List<byte[]> merge(WindowSpec spec, List<byte[]> samples) {
       try (HostMemory memory = CpuEngine.get().openHostMemory(ArrowUtils.rootAllocator());
           HashSample all = open(spec, 0, memory)) {
-        samples.stream().filter(bytes -> bytes.length > 0).map(Payload::of).forEach(all::addSample);
+        KeySample.payloadsOf(samples).forEach(all::addSample);
         return List.of(all.toPayload());
       }
     }

@@ -6,6 +6,7 @@ import io.gpuscan.arrow.internal.column.TableBuilder;
 import io.gpuscan.arrow.internal.function.WindowSpec;
 import io.gpuscan.arrow.internal.runtime.Memory;
 import io.gpuscan.spark.internal.payload.Payload;
+import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.IntUnaryOperator;
@@ -123,6 +124,11 @@ public final class KeySample implements Sampler, AutoCloseable {
   public byte[] toPayload() {
     Table table = rows.builder().table();
     return table.rows() == 0 ? new byte[0] : Payload.bytesOf(table, origin);
+  }
+
+  /** The samples that have rows. An empty one has no bytes, and so is not a payload. */
+  static List<Payload> payloadsOf(List<byte[]> samples) {
+    return samples.stream().filter(bytes -> bytes.length > 0).map(Payload::of).toList();
   }
 
   private void thin() {

@@ -157,14 +157,13 @@ final class Preview {
     try (TaskScope scope = job.open(context)) {
       StagingTable staging = new StagingTable(job.spec(), new Bucketing.ByKey(1), scope);
       TableBuilder table = staging.table();
-      int capacity = table.freeRows();
       KeySample sample = new KeySample(job.spec(), rate, origin, scope.memory());
       Iterator<InternalRow> wanted = Pull.flatMap(batches, batch -> wantedRows(sample, batch));
       TableReader reader =
           new TableReader(columns, wanted, origin, table, staging.maxStringBytes());
       while (reader.fill()) {
         sample.addWanted(table.table(), row -> 0);
-        table.clear(capacity);
+        staging.clearSmall();
       }
       return sample.toPayload();
     }
