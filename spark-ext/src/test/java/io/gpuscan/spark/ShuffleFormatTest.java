@@ -122,6 +122,24 @@ class ShuffleFormatTest extends ShuffleFilesSuite {
     assertThat(result.metric(Metric.SPILL_BYTES)).isZero();
   }
 
+  /** All rows have one key, so each map task sends one payload, which a GPU widens in slices. */
+  @ParameterizedTest
+  @CsvSource({"4097, 1", "50001, 3", "600001, 1"})
+  void aLongPayloadArrivesWhole(int rows, int tasks) {
+    set(Setting.PIECE_BYTES, "1g");
+    view(
+        "d",
+        """
+        SELECT id, id DIV 1000000 k, IF(id %% 11 = 0, NULL, CAST(id * id AS DECIMAL(38, 18))) wide,
+          CASE id %% 7 WHEN 0 THEN NULL WHEN 1 THEN '' ELSE concat('user-', id * id %% 100003) END text
+        FROM range(0, %d, 1, %d)"""
+            .formatted(rows, tasks));
+    String query =
+        "SELECT sum(hash(*)) FROM (SELECT *, gpu_cumsum(id) OVER (PARTITION BY k ORDER BY id) FROM d)";
+
+    assertThatQuery(query).runsAsPrefixScan().matches(Sql.builtin(query));
+  }
+
   @Test
   void theGpuReceivesNumbersStillPacked() {
     QueryAssert result = assertThatQuery(TOTAL).runsAsPrefixScan();
