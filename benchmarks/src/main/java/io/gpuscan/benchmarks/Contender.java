@@ -109,7 +109,7 @@ sealed interface Contender {
   }
 
   /** RAPIDS with the extension off. It runs the floors too, since it has a reader of its own. */
-  record RapidsAlone(Runner runner, Rapids rapids) implements Contender {
+  record RapidsAlone(Runner runner, Rapids rapids, Set<String> skipped) implements Contender {
     @Override
     public String name() {
       return "rapids";
@@ -117,7 +117,7 @@ sealed interface Contender {
 
     @Override
     public Optional<String> text(Query query) {
-      return query.stock();
+      return query.stock().filter(text -> !skipped.contains(query.name()));
     }
 
     @Override
@@ -132,8 +132,9 @@ sealed interface Contender {
     }
   }
 
-  /** RAPIDS and the extension in one session. */
-  record Pair(Runner runner, Rapids rapids, String engine) implements Contender {
+  /** RAPIDS and the extension in one session, on the queries that are named. */
+  record Pair(Runner runner, Rapids rapids, String engine, Set<String> queries)
+      implements Contender {
     @Override
     public String name() {
       return "rapids + " + engine;
@@ -141,7 +142,9 @@ sealed interface Contender {
 
     @Override
     public Optional<String> text(Query query) {
-      return query.isFloor() ? Optional.empty() : Optional.of(query.ours());
+      return query.isFloor() || !queries.contains(query.name())
+          ? Optional.empty()
+          : Optional.of(query.ours());
     }
 
     @Override

@@ -41,8 +41,22 @@ final class Lineup implements AutoCloseable {
   @Option(names = "--rapids", description = "RAPIDS runs the queries too, in another JVM.")
   private boolean rapidsAlone;
 
+  @Option(
+      names = "--rapids-skips",
+      split = ",",
+      paramLabel = "QUERY",
+      description = "The queries or groups that --rapids leaves out. Some take a minute to cancel.")
+  private List<String> rapidsSkips = List.of();
+
   @Option(names = "--pair", description = "So do RAPIDS and the first engine, in one session.")
   private boolean pair;
+
+  @Option(
+      names = "--pair-only",
+      split = ",",
+      paramLabel = "QUERY",
+      description = "The queries or groups that --pair runs (all).")
+  private List<String> pairOnly = List.of("all");
 
   @Option(
       names = "--other-jar",
@@ -86,10 +100,10 @@ final class Lineup implements AutoCloseable {
       }
       Runner other = own(OtherJvm.withRapids(rapids, options.timeoutSeconds));
       if (rapidsAlone) {
-        all.add(new Contender.RapidsAlone(other, rapids));
+        all.add(new Contender.RapidsAlone(other, rapids, queries(rapidsSkips)));
       }
       if (pair) {
-        all.add(new Contender.Pair(other, rapids, chosen.get(0)));
+        all.add(new Contender.Pair(other, rapids, chosen.get(0), queries(pairOnly)));
       }
     }
     return all;

@@ -84,7 +84,7 @@ class GuardsTest {
   @Test
   void theBenchmarkFailsIfRapidsRanNoOperator() {
     Rapids rapids = new Rapids("absent.jar", Map.of());
-    List<Contender> alone = List.of(new Contender.RapidsAlone(runner, rapids));
+    List<Contender> alone = List.of(new Contender.RapidsAlone(runner, rapids, Set.of()));
 
     assertThat(harness(alone).compare(query("x", "x"), ROWS).failures().get("rapids"))
         .hasMessageContaining("RAPIDS ran none of its operators");
