@@ -289,6 +289,7 @@
       </build>
     </profile>
     <profile>
+      <!-- Maven Central would also need signed artifacts, and a url and an scm in this POM. -->
       <id>release</id>
       <build>
         <plugins>
