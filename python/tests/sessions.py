@@ -14,6 +14,10 @@ JAR = Path(__file__).parents[2] / "spark-ext/target/spark-gpu-scan.jar"
 EXTENSION = "io.gpuscan.spark.GpuScanExtensions"
 MODES = ["classic", "connect"]
 
+# These are kept from the garbage collector. PySpark's finaliser of a Connect session waits for
+# threads that all sessions share, so it deadlocks if it runs inside a later session's gRPC call.
+_connect_sessions: list[SparkSession] = []
+
 
 def start(mode: str, extensions: str, folder: Path) -> AbstractContextManager[SparkSession]:
     settings = {
@@ -49,6 +53,7 @@ def _connect(settings: dict[str, str], folder: Path) -> Iterator[SparkSession]:
             # This variable sends pyspark.sql.functions to Connect, until the context restores it.
             patch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
             session = SparkSession.builder.remote(f"sc://127.0.0.1:{port}").create()
+            _connect_sessions.append(session)
             yield session
             session.stop()
         finally:
