@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from project import REPOSITORY, Maven
 
+pytest.register_assert_rewrite("suites")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def maven(tmp_path_factory: pytest.TempPathFactory) -> Maven:

@@ -18,7 +18,7 @@ REPOSITORY = RELEASE / "repository"
 def run(*command: str | Path, cwd: Path, **environment: str) -> str:
     """Returns the standard output. Both streams are in the error of a command that fails."""
     result = subprocess.run(
-        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=900
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=1200
     )
     if result.returncode != 0:
         raise ChildProcessError(f"{command} failed:\n{result.stdout}\n{result.stderr}")

@@ -1,4 +1,4 @@
-"""The built jars and the compiled JUnit suites, on each supported Spark. Nothing is recompiled."""
+"""Runs the compiled JUnit suites with a built jar on another Spark. Nothing is recompiled."""
 
 import os
 import shutil
@@ -55,16 +55,6 @@ LOST_SHUFFLES = {
         "anInputThatChangesUndeclaredIsAnErrorAndNeverAWrongTotal",
     ],
 }
-# Spark 3.5 has a build of its own, which `mvn verify` does not test. These reach all of its shim.
-SHIM = {
-    "SparksQuirksTest": [],
-    "ReleasedSqlTest": [],
-    "OtherThreadTest": [],
-    "ArrayCasesTest": [],
-    "ArrayBadInputTest": [],
-    "ComputedKeysTest": ["aStructOrderSplitsAndSpills", "aLimitDropsRowsByTheseKeys"],
-    "WindowCasesTest": ["integersOverflowExactlyWhereSparksDo"],
-}
 # Every function once, our own shuffle writer, and a split key.
 LINKS = {
     "FunctionExamplesTest": [],
@@ -86,7 +76,6 @@ def run_suites(maven: Maven, spark: str, suites: dict[str, list[str]], **environ
         "--projects=spark-ext",
         "failsafe:integration-test",
         "failsafe:verify",
-        "-DforkCount=2",
         f"-Dspark.version={spark}",
         f"-Dit.test={','.join(patterns)}",
         cwd=ROOT,
@@ -111,46 +100,3 @@ def java_home(version: str, folder: Path) -> str:
     options = ["--yes", "--override-channels", "--channel=conda-forge", "--prefix=./jdk"]
     run("micromamba", "create", *options, f"openjdk={version}", cwd=folder)
     return str(folder / "jdk/lib/jvm")
-
-
-def test_suites(maven: Maven) -> None:
-    run_suites(maven, "4.0.5", SUITES)
-
-
-# `mvn verify` covers 4.1.4. The union of 4.1.2 claims a partitioning that its batches lack.
-def test_unions_on_spark_4_1_2(maven: Maven) -> None:
-    unions = {"NeighbourTest": [], "WindowPlanTest": ["aUnionOfWindowsKeepsEachKeyTogether"]}
-    run_suites(maven, "4.1.2", LINKS | unions)
-
-
-def test_suites_and_lost_shuffles(maven: Maven) -> None:
-    run_suites(maven, "4.3.0", SUITES | LOST_SHUFFLES)
-
-
-# The versions on either side run these classes whole.
-def test_the_shorter_suites_on_spark_4_2(maven: Maven) -> None:
-    long = {"WindowPlanTest", "NeighbourTest"}
-    suites = {name: methods for name, methods in SUITES.items() if name not in long}
-    run_suites(maven, "4.2.1", suites | LOST_SHUFFLES)
-
-
-def test_suites_and_the_shim_of_spark_3_5(maven: Maven) -> None:
-    run_suites(maven, "3.5.10", SUITES | LOST_SHUFFLES | SHIM)
-
-
-def test_the_first_spark_3_5(maven: Maven) -> None:
-    run_suites(maven, "3.5.0", LINKS)
-
-
-def test_spark_3_5_on_java_21(maven: Maven, tmp_path: Path) -> None:
-    assert run_suites(maven, "3.5.10", LINKS, JAVA_HOME=java_home("21", tmp_path)) == "21"
-
-
-def test_the_engines_on_the_arrow_of_spark_3_5(maven: Maven) -> None:
-    options = ["-Pspark-3.5", "--projects=arrow-gpu", "-DfailIfNoTests"]
-    maven.run(*options, "surefire:test", cwd=ROOT)
-
-
-def test_suites_on_java_25(maven: Maven, tmp_path: Path) -> None:
-    suites = LINKS | {"ParquetFormatsTest": ["everyTypeInRandomPages"]}
-    assert run_suites(maven, "4.3.0", suites, JAVA_HOME=java_home("25", tmp_path)) == "25"
