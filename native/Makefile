@@ -36,9 +36,12 @@ SOURCES := $(sort $(shell find src -name '*.cu'))
 OBJECTS := $(SOURCES:src/%.cu=$(BUILD)/%.o)
 LIBRARY := $(BUILD)/libgpuscan.so
 
+# This takes by far the longest to compile, so it starts first.
+SLOWEST := $(BUILD)/window/aggregate.o
+
 # The CUDA and C++ runtimes are linked in and hidden, so a host needs only a driver, and another
 # CUDA library in the same JVM cannot clash with ours.
-$(LIBRARY): $(OBJECTS) exports.map
+$(LIBRARY): $(SLOWEST) $(OBJECTS) exports.map
 	$(NVCC) -shared $(GENCODE) $(LINK_FLAGS) --no-device-link -cudart=static \
 		-Xcompiler=-static-libstdc++,-static-libgcc \
 		-Xlinker=--exclude-libs,ALL,--strip-all,--version-script=exports.map -o $@ $(OBJECTS)
