@@ -1,8 +1,12 @@
 # shellcheck shell=bash
-# Sourced from the repository root: creates the Python environment, and puts it first on PATH.
+# Sourced from the repository root: puts the Python environment first on PATH.
+# It is created if it is missing, or if its package lists have changed.
 
-micromamba create --yes --quiet --prefix "$PWD/target/python" \
-  --file notebooks/environment.yml --file .ci/environment.yml
+lists=(notebooks/environment.yml .ci/environment.yml)
+if ! cat "${lists[@]}" | cmp --silent - target/python/created-from; then
+  micromamba create --yes --quiet --prefix "$PWD/target/python" "${lists[@]/#/--file=}"
+  cat "${lists[@]}" >target/python/created-from
+fi
 export PATH=$PWD/target/python/bin:$PATH
 export SPARK_LOCAL_IP=127.0.0.1
 # The checks run on the environment's own Spark.
