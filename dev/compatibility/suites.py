@@ -63,7 +63,7 @@ LINKS = {
 }
 
 
-def run_suites(maven: Maven, spark: str, suites: dict[str, list[str]], **environment: str) -> str:
+def run_suites(maven: Maven, spark: str, suites: dict[str, list[str]], *options: str) -> str:
     """Returns the version of Java that the suites ran on."""
     built, profiles = (JAR_3_5, ["-Pspark-3.5"]) if spark.startswith("3.5.") else (JAR, [])
     reports = built.parent / "failsafe-reports"
@@ -78,8 +78,8 @@ def run_suites(maven: Maven, spark: str, suites: dict[str, list[str]], **environ
         "failsafe:verify",
         f"-Dspark.version={spark}",
         f"-Dit.test={','.join(patterns)}",
+        *options,
         cwd=ROOT,
-        **environment,
     )
 
     for name, methods in suites.items():
@@ -96,7 +96,11 @@ def run_suites(maven: Maven, spark: str, suites: dict[str, list[str]], **environ
     return properties["java.specification.version"]
 
 
-def java_home(version: str, folder: Path) -> str:
+def on_java(version: str, folder: Path) -> str:
+    """Installs a JDK, and returns the option that runs the tests on it.
+
+    Maven stays on the machine's JDK, which has the certificates that its downloads may need.
+    """
     options = ["--yes", "--override-channels", "--channel=conda-forge", "--prefix=./jdk"]
     run("micromamba", "create", *options, f"openjdk={version}", cwd=folder)
-    return str(folder / "jdk/lib/jvm")
+    return f"-Djvm={folder / 'jdk/lib/jvm/bin/java'}"

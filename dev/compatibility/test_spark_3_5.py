@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from project import ROOT, Maven
-from suites import LINKS, LOST_SHUFFLES, SUITES, java_home, run_suites
+from suites import LINKS, LOST_SHUFFLES, SUITES, on_java, run_suites
 
 # Spark 3.5 has a build of its own, which `mvn verify` does not test. These reach all of its shim.
 SHIM = {
@@ -26,7 +26,7 @@ def test_the_first_spark_3_5(maven: Maven) -> None:
 
 
 def test_spark_3_5_on_java_21(maven: Maven, tmp_path: Path) -> None:
-    assert run_suites(maven, "3.5.10", LINKS, JAVA_HOME=java_home("21", tmp_path)) == "21"
+    assert run_suites(maven, "3.5.10", LINKS, on_java("21", tmp_path)) == "21"
 
 
 def test_the_engines_on_the_arrow_of_spark_3_5(maven: Maven) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from project import Maven
-from suites import LINKS, LOST_SHUFFLES, SUITES, java_home, run_suites
+from suites import LINKS, LOST_SHUFFLES, SUITES, on_java, run_suites
 
 
 def test_spark_4_0(maven: Maven) -> None:
@@ -24,5 +24,4 @@ def test_the_shorter_suites_on_spark_4_2(maven: Maven) -> None:
 
 
 def test_spark_4_3_on_java_25(maven: Maven, tmp_path: Path) -> None:
-    java = java_home("25", tmp_path)
-    assert run_suites(maven, "4.3.0", SUITES | LOST_SHUFFLES, JAVA_HOME=java) == "25"
+    assert run_suites(maven, "4.3.0", SUITES | LOST_SHUFFLES, on_java("25", tmp_path)) == "25"
