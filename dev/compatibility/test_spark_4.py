@@ -12,7 +12,14 @@ def test_spark_4_0(maven: Maven) -> None:
 
 # `mvn verify` covers 4.1.4. The union of 4.1.2 claims a partitioning that its batches lack.
 def test_unions_on_spark_4_1_2(maven: Maven) -> None:
-    unions = {"NeighbourTest": [], "WindowPlanTest": ["aUnionOfWindowsKeepsEachKeyTogether"]}
+    unions = {
+        "NeighbourTest": [
+            "equalWindowsShareOneShuffle",
+            "aMetricObservedBelowEqualWindowsCountsEveryRow",
+            "windowsThatDifferInAnyWayShareNothing",
+        ],
+        "WindowPlanTest": ["aUnionOfWindowsKeepsEachKeyTogether"],
+    }
     run_suites(maven, "4.1.2", LINKS | unions)
 
 
