@@ -47,7 +47,8 @@
     <!-- true: a test that needs a GPU fails without one, where it would be skipped. -->
     <gpuscan.requireGpu>false</gpuscan.requireGpu>
     <test.jvm.flags>
-      -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m
+      -Xms2g -Xmx3g -XX:MetaspaceSize=400m -XX:+UseSerialGC -XX:+UseTransparentHugePages
+      -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m
       -XX:+IgnoreUnrecognizedVMOptions
       --add-opens=java.base/java.nio=ALL-UNNAMED
       --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
