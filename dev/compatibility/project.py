@@ -13,6 +13,8 @@ LIBRARY = "linux-x86-64/libgpuscan.so"
 RELEASE = ROOT / "target/release"
 RELEASED_JARS = [RELEASE / JAR.name, RELEASE / JAR_3_5.name]
 REPOSITORY = RELEASE / "repository"
+# Options for a short-lived JVM.
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 def run(*command: str | Path, cwd: Path, **environment: str) -> str:
@@ -33,8 +35,7 @@ class Maven:
 
     def run(self, *arguments: str, cwd: Path, **environment: str) -> None:
         options = ["--batch-mode", "--quiet", f"-Dmaven.repo.local={self.repository}"]
-        quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-        run("mvn", *options, *arguments, cwd=cwd, MAVEN_OPTS=quick_start, **environment)
+        run("mvn", *options, *arguments, cwd=cwd, MAVEN_OPTS=QUICK_START, **environment)
 
     def fetch(self, coordinates: str, folder: Path) -> Path:
         """Copies the jar of group:artifact:version into a folder."""

@@ -10,11 +10,10 @@ from typing import Any
 from zipfile import ZipFile
 
 import pytest
-from project import JAR, LIBRARY, RELEASE, RELEASED_JARS, ROOT, run
+from project import JAR, LIBRARY, QUICK_START, RELEASE, RELEASED_JARS, ROOT, run
 
 OURS = "io.gpuscan.spark.GpuScanExtensions"
 JOB = ROOT / "dev/compatibility/configured_job.py"
-QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 RUN_JOB = [
     JOB.name,
     "spark.master=local[2]",

@@ -9,11 +9,10 @@ from typing import Any
 from zipfile import ZipFile
 
 import pytest
-from project import JAR, LIBRARY, REPOSITORY, ROOT, Maven, run
+from project import JAR, LIBRARY, QUICK_START, REPOSITORY, ROOT, Maven, run
 
 OURS = "io.gpuscan.spark.GpuScanExtensions"
 ICEBERG = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
-QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 def submit(folder: Path, settings: dict[str, str], *flags: str) -> dict[str, Any]:
